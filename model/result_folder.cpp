@@ -149,7 +149,7 @@ std::set<std::string> RunRecord::finished_tests() const {
 }
 
 RunRecord read_run(const fs::path& file) {
-  const std::string text = read_text(file);
+  const std::string text = read_text(file, kLargestFile);
   const std::vector<std::string_view> lines = split_lines(text);
   RunReader reader(file);
   for (std::size_t index = 0; index < lines.size(); ++index) {

@@ -65,15 +65,24 @@ void collect_glob_matches(const fs::path& root, const fs::path& prefix,
 
 }  // namespace
 
-std::string read_file(const fs::path& path) {
+std::string read_file(const fs::path& path, std::size_t most_bytes) {
   const ReadableFile file(path);
+  const auto require_room = [&](std::size_t size) {
+    if (size <= most_bytes) return;
+    throw InputError({path.string()}, "larger than " + std::to_string(most_bytes >> 20) +
+                                          " MiB, the limit for this kind of file");
+  };
   std::string bytes;
-  if (S_ISREG(file.status.st_mode)) bytes.reserve(file.status.st_size);
+  if (S_ISREG(file.status.st_mode)) {
+    require_room(file.status.st_size);
+    bytes.reserve(file.status.st_size);
+  }
   std::array<char, 65536> buffer;
   while (true) {
     const ssize_t count = read(file.descriptor, buffer.data(), buffer.size());
     if (count == 0) return bytes;
     if (count > 0) {
+      require_room(bytes.size() + count);
       bytes.append(buffer.data(), count);
     } else if (errno != EINTR) {
       file.fail(errno);
@@ -81,8 +90,8 @@ std::string read_file(const fs::path& path) {
   }
 }
 
-std::string read_text(const fs::path& path) {
-  std::string text = decode_text(read_file(path));
+std::string read_text(const fs::path& path, std::size_t most_bytes) {
+  std::string text = decode_text(read_file(path, most_bytes));
   if (!contains(text, "\r")) return text;
   return replace_all(replace_all(text, "\r\n", "\n"), "\r", "\n");
 }
@@ -136,6 +145,26 @@ void write_file(const fs::path& path, std::string_view bytes) {
   AtomicFile file(path);
   file.write(bytes);
   file.commit();
+}
+
+void write_own_file(const fs::path& path, std::string_view bytes) {
+  struct stat existing{};
+  if (lstat(path.c_str(), &existing) == 0 && !S_ISREG(existing.st_mode) && unlink(path.c_str()) != 0) {
+    const int code = errno;
+    throw InputError({path.string()}, "cannot write: " + errno_text(code));
+  }
+  write_file(path, bytes);
+}
+
+bool lies_within(const fs::path& path, const fs::path& folder) {
+  // Part by part, since weakly_canonical resolves no link after a part that is missing.
+  const auto resolved = [](const fs::path& given) {
+    fs::path real;
+    for (const fs::path& part : fs::current_path() / given) real = fs::weakly_canonical(real / part);
+    return real;
+  };
+  const fs::path relative = resolved(path).lexically_relative(resolved(folder));
+  return !relative.empty() && *relative.begin() != "..";
 }
 
 MappedFile::MappedFile(const fs::path& path) {

@@ -13,10 +13,14 @@ namespace wavecheck {
 
 namespace fs = std::filesystem;
 
+/// The most that is read into memory: of any file, and of one that people write. docs/formats.md lists them.
+inline constexpr std::size_t kLargestFile = std::size_t{2} << 30;
+inline constexpr std::size_t kLargestText = std::size_t{16} << 20;
+
 /// The exact bytes. Works on pipes and /sys too.
-std::string read_file(const fs::path& path);
+std::string read_file(const fs::path& path, std::size_t most_bytes = kLargestFile);
 /// A file that a person may have saved: UTF-8 with LF line ends, whatever its BOM and line ends were.
-std::string read_text(const fs::path& path);
+std::string read_text(const fs::path& path, std::size_t most_bytes = kLargestText);
 
 /// Writes beside the target and renames on commit(), so that readers see the old file or the whole new one.
 /// Missing parent folders are created; an existing file keeps its permissions.
@@ -39,6 +43,11 @@ class AtomicFile {
 };
 
 void write_file(const fs::path& path, std::string_view bytes);
+/// For a name that we chose, rather than the user: a link or a pipe of that name is replaced, not followed.
+void write_own_file(const fs::path& path, std::string_view bytes);
+
+/// Whether `path` is in or below `folder` once links and `..` are resolved. Neither need exist.
+bool lies_within(const fs::path& path, const fs::path& folder);
 
 /// A whole file mapped read-only.
 class MappedFile {

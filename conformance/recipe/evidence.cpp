@@ -96,7 +96,7 @@ class Record {
 };
 
 std::string read_result_text(const fs::path& path) {
-  std::string text = read_text(path);
+  std::string text = read_text(path, kLargestFile);
   if (trim(text).empty()) throw InputError({path.string()}, "the result file is empty");
   return text;
 }

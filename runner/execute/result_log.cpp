@@ -40,7 +40,7 @@ ResultLog::ResultLog(const fs::path& folder, const RunHeader& header, bool resum
     take_over(read_run(writer_.file()), header);
     return;
   }
-  if (writer_.holds_run()) write_file(folder / "previous.jsonl", MappedFile(writer_.file()).text());
+  if (writer_.holds_run()) write_own_file(folder / "previous.jsonl", MappedFile(writer_.file()).text());
   fs::remove(folder / "junit.xml");
   writer_.start(header);
 }
