@@ -10,13 +10,17 @@ include(cmake/toolchain.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/targets.cmake)
 
-foreach(folder support model device registry skiplists triage conformance kernels runner)
+foreach(folder support model device registry skiplists triage conformance runner)
   add_subdirectory(${folder})
 endforeach()
+
+# A project that fetches wavecheck has kernels of its own, and decides for itself what to install.
+if(PROJECT_IS_TOP_LEVEL OR WAVECHECK_TESTS)
+  add_subdirectory(kernels)
+  include(cmake/install.cmake)
+endif()
 
 if(WAVECHECK_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()
-
-include(cmake/install.cmake)

@@ -8,11 +8,13 @@ function(wavecheck_add_cases program)
   # Contraction would make seeded inputs and float64 models depend on the host's instruction set.
   target_compile_options(${program} PRIVATE -ffp-contract=off)
   if(TARGET wavecheck::emulator)
-    # An installed wavecheck: the program looks for the emulator beside itself.
-    add_custom_command(TARGET ${program} POST_BUILD COMMAND ${CMAKE_COMMAND} -E copy_if_different
-                       $<TARGET_FILE:wavecheck::emulator> $<TARGET_FILE_DIR:${program}> VERBATIM)
-  elseif(TARGET wavecheck_emulator)
-    add_dependencies(${program} wavecheck_emulator)
+    add_dependencies(${program} wavecheck::emulator)
+    if(NOT PROJECT_NAME STREQUAL "wavecheck")
+      # The program looks for the emulator beside itself. A copy, so that the build can go to another machine.
+      set_property(TARGET ${program} APPEND PROPERTY LINK_DEPENDS $<TARGET_FILE:wavecheck::emulator>)
+      add_custom_command(TARGET ${program} POST_BUILD COMMAND ${CMAKE_COMMAND} -E copy_if_different
+                         $<TARGET_FILE:wavecheck::emulator> $<TARGET_FILE_DIR:${program}> VERBATIM)
+    endif()
   endif()
 
   set(stamps "")

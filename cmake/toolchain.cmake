@@ -17,7 +17,7 @@ endif()
 if(WAVECHECK_SANITIZE)
   add_compile_options(-fsanitize=${WAVECHECK_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -O1 -g1)
   add_link_options(-fsanitize=${WAVECHECK_SANITIZE})
-else()
-  # For tests and cases, which spend their time in the libraries.
-  set(WAVECHECK_QUICK_BUILD -O0)
 endif()
+
+# For tests and cases, which spend their time in the libraries.
+set(WAVECHECK_QUICK_BUILD -O0)

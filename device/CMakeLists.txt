@@ -7,4 +7,7 @@ wavecheck_embed(wavecheck_device probe_files ${CMAKE_CURRENT_SOURCE_DIR}/selftes
 
 if(WAVECHECK_EMULATOR)
   add_subdirectory(emulator)
+else()
+  # One left by an earlier build would be loaded, however far the rest has moved on.
+  file(REMOVE ${PROJECT_BINARY_DIR}/libwavecheck_emulator.so)
 endif()

@@ -7,8 +7,10 @@ wavecheck_embed(wavecheck_runner python_plugin_files ${python_plugin} ${python_p
 
 # Commands register themselves, so their sources go straight into the program.
 add_executable(wavecheck)
+add_executable(wavecheck::cli ALIAS wavecheck)
 wavecheck_sources(wavecheck cli cli/*)
-target_link_libraries(wavecheck PRIVATE wavecheck_runner)
+find_package(CLI11 REQUIRED)
+target_link_libraries(wavecheck PRIVATE wavecheck_runner CLI11::CLI11)
 if(TARGET wavecheck_emulator)
   add_dependencies(wavecheck wavecheck_emulator)
 endif()

@@ -30,12 +30,13 @@ function(wavecheck_tests name)
   endforeach()
 endfunction()
 
-foreach(folder support model device registry skiplists triage conformance kernels runner)
+foreach(folder support model device registry skiplists triage conformance kernels runner install)
   wavecheck_tests(${folder})
 endforeach()
 if(WAVECHECK_EMULATOR)
   wavecheck_tests(emulator)
 endif()
+add_subdirectory(docs)
 
 # Each tests/bench/NAME_bench.cpp is a program; the target `bench` builds them all.
 add_custom_target(bench)

@@ -6,6 +6,7 @@ foreach(query includedir libfiles)
 endforeach()
 
 add_library(wavecheck_emulator MODULE)
+add_library(wavecheck::emulator ALIAS wavecheck_emulator)
 wavecheck_sources(wavecheck_emulator . decode machine checks simd scalar vector memory matrix)
 target_include_directories(wavecheck_emulator SYSTEM PRIVATE ${llvm_includedir})
 target_link_libraries(wavecheck_emulator PRIVATE wavecheck_device PkgConfig::libhwy ${llvm_libfiles})

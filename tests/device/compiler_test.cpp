@@ -8,6 +8,7 @@
 #include "device/compiler/compile_cache.hpp"
 #include "device/compiler/toolchain.hpp"
 #include "support/text.hpp"
+#include "tests/harness/amd_compiler.hpp"
 #include "tests/harness/harness.hpp"
 
 namespace wavecheck::test {
@@ -29,6 +30,8 @@ template <typename T, int N> __global__ void tile(T* x) {
 
 class Compiler : public testing::Test {
  protected:
+  void SetUp() override { SKIP_UNLESS(amd_compiler_expected(), "needs a compiler for AMD GPUs"); }
+
   CompiledCode compile(const std::string& kernel, const std::vector<std::string>& flags = {},
                        const char* arch = "gfx942") const {
     return compile_kernels({files_.path() / "kernel file.cu", {kernel}, flags}, require_arch(arch));

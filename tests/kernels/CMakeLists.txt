@@ -2,8 +2,6 @@ if(WAVECHECK_EMULATOR)
   add_dependencies(kernels_tests kernel_cases_code)
 endif()
 target_link_libraries(kernels_tests PRIVATE wavecheck_kernels)
-target_compile_definitions(kernels_tests PRIVATE CMAKE_PROGRAM="${CMAKE_COMMAND}" CXX_PROGRAM="${CMAKE_CXX_COMPILER}"
-                                                 SANITIZERS="${WAVECHECK_SANITIZE}")
 
 # planted_cases is part of the suite with bugs planted in copies of its host sources. Bugs in device code need no
 # build: planted_bugs_test.cpp plants those.
@@ -31,6 +29,6 @@ plant_bug(fp8/fp8.cpp "weight = preshuffle_weight(weight)" "weight.layout = Weig
 plant_bug(ulysses/cases.cpp "  test.use_sp_group(lengths.size());" "")
 
 wavecheck_add_cases(planted_cases ${planted_sources})
-target_compile_options(planted_cases PRIVATE ${quick_build})
+target_compile_options(planted_cases PRIVATE ${WAVECHECK_QUICK_BUILD})
 set_target_properties(planted_cases PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0 EXPORT_COMPILE_COMMANDS OFF)
 add_dependencies(kernels_tests planted_cases)

@@ -2,6 +2,7 @@
 #include "device/code_object/code_object.hpp"
 #include "device/compiler/compiler.hpp"
 #include "support/text.hpp"
+#include "tests/harness/amd_compiler.hpp"
 #include "tests/harness/harness.hpp"
 
 namespace wavecheck::test {
@@ -18,6 +19,8 @@ std::string engine_code(const fs::path& source, const Arch& arch) {
 
 class EngineCode : public ::testing::TestWithParam<std::string> {
  protected:
+  void SetUp() override { SKIP_UNLESS(amd_compiler_expected(), "needs a compiler for AMD GPUs"); }
+
   const Arch& arch() const { return require_arch(GetParam()); }
 
   /// The instructions of each kernel whose demangled name matches.

@@ -1,0 +1,3 @@
+target_compile_definitions(install_tests PRIVATE CMAKE_PROGRAM="${CMAKE_COMMAND}" CPACK_PROGRAM="${CMAKE_CPACK_COMMAND}"
+                                                 CXX_PROGRAM="${CMAKE_CXX_COMPILER}" SANITIZERS="${WAVECHECK_SANITIZE}")
+add_dependencies(install_tests kernel_cases)
