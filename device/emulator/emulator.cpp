@@ -5,6 +5,7 @@
 #include <set>
 #include <utility>
 
+#include "device/emulator/checks/other_order.hpp"
 #include "device/emulator/checks/unwritten_reads.hpp"
 #include "device/emulator/machine/run.hpp"
 #include "device/emulator_module.hpp"
@@ -139,9 +140,12 @@ class Emulator final : public Device {
     };
     std::vector<Fault> unwritten_reads;
     std::vector<Finding> infinities;
+    bool signalled = false;
     for (const Fault& fault : result.faults) {
       if (fault.id == kUnwrittenRead) {
         unwritten_reads.push_back(fault);
+      } else if (fault.id == kOrderedBySignal) {
+        signalled = true;
       } else if (fault.id == kMadeNan || fault.id == kMadeInfinity) {
         Finding origin = finding_of(fault);
         origin.id = "non-finite";
@@ -153,9 +157,16 @@ class Emulator final : public Device {
     }
     report_.non_finite_origins.insert(report_.non_finite_origins.end(), infinities.begin(), infinities.end());
 
+    bool raced = std::ranges::count(result.faults, "race", &Fault::id) > 0;
+    if (signalled && report_.completed && !raced) {
+      for (const Fault& race : find_races_in_other_order(run)) {
+        add_distinct(report_.findings, finding_of(race));
+        raced = true;
+      }
+    }
+
     // A read that comes too early or goes astray often finds nothing written: the same mistake, not a second
     // one.
-    const bool raced = std::ranges::count(result.faults, "race", &Fault::id) > 0;
     std::erase_if(unwritten_reads, [&](const Fault& read) {
       return std::ranges::any_of(result.faults, [&](const Fault& other) {
         return other.id == "out-of-bounds" && other.instruction == read.instruction;

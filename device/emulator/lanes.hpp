@@ -23,6 +23,8 @@ constexpr LaneMask kAllLanes = ~LaneMask{0};
 /// One dword for each lane of a wave. A wider value takes consecutive registers, low dword first.
 struct alignas(64) Register : std::array<u32, kLanes> {};
 
+using Addresses = std::array<u64, kLanes>;
+
 constexpr bool has_lane(LaneMask mask, unsigned lane) { return (mask >> lane & 1) != 0; }
 constexpr LaneMask lane_bit(unsigned lane) { return LaneMask{1} << lane; }
 constexpr unsigned first_lane(LaneMask mask) { return std::countr_zero(mask); }

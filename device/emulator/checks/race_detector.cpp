@@ -23,25 +23,29 @@ void RaceDetector::pass_barrier() {
 }
 
 std::optional<RaceDetector::Conflict> RaceDetector::unordered(unsigned wave, const Cell& cell, u64 writers,
-                                                              u64 readers) const {
+                                                              u64 readers) {
   for (unsigned other = 0; other < kMostWaves; ++other) {
     if (other == wave) continue;
-    if (has_lane(waves_in(writers), other) && ordered_[wave][other] < cell.written_at) {
+    // Any signal from a wave counts as coming after an access of its that is not timed.
+    if (has_lane(waves_in(writers), other) && ordered_[wave][other] < (other == cell.written_by ? cell.written_at : 1))
       return Conflict{{other, cell.last_writer}, true};
-    }
-    // The times of reads are not kept, so any signal from a reader counts as coming after its read.
-    if (has_lane(waves_in(readers), other) && ordered_[wave][other] == 0)
+    const bool timed = other == cell.read_by && has_lane(waves_in(readers & byte_sets(cell.read_bytes)), other);
+    if (has_lane(waves_in(readers), other) && ordered_[wave][other] < (timed ? cell.read_at : 1))
       return Conflict{{other, cell.last_reader}, false};
   }
+  relied_on_signal_ |= any_ordered_;
   return std::nullopt;
 }
 
 void RaceDetector::order_after_writers(unsigned wave, const Cell& cell) {
   for_each_lane(waves_in(cell.writers) | cell.updaters, [&](unsigned other) {
     if (other == wave) return;
+    // What a wave did after its last atomic is not covered, however late others updated the word.
+    const u32 signalled_at =
+        has_lane(waves_in(cell.writers), other) ? cell.written_at : std::min(cell.written_at, updated_at_[other]);
     for (unsigned third = 0; third < kMostWaves; ++third) {
       ordered_[wave][third] =
-          std::max(ordered_[wave][third], third == other ? cell.written_at : ordered_[other][third]);
+          std::max(ordered_[wave][third], third == other ? signalled_at : ordered_[other][third]);
     }
     any_ordered_ = true;
   });
@@ -55,11 +59,14 @@ std::optional<RaceDetector::Conflict> RaceDetector::read(Accessor by, u32 offset
     const u64 touched = byte_sets(rest);
     // A wave that wrote the present value itself depends on no other.
     const u64 writers = (cell.writers & touched & ~sets_with(cell.writers, by.wave)) | cell.updaters;
-    if ((writers & ~self) != 0) {
+    if (((writers & ~self) | cell.updaters) != 0) {
       if (const auto conflict = unordered(by.wave, cell, writers, 0)) return conflict;
     }
     if ((cell.readers & ~self) == 0) cell.last_reader = by.instruction;
     cell.readers |= self & touched;
+    cell.read_at = clock_;
+    cell.read_by = by.wave;
+    cell.read_bytes = rest & 0xf;
   }
   return std::nullopt;
 }
@@ -74,7 +81,7 @@ std::optional<RaceDetector::Conflict> RaceDetector::write(Accessor by, u32 offse
     const u64 replaced = byte_sets(changed);
     if (replaced != 0) {
       const u64 writers = (cell.writers & replaced) | cell.updaters;
-      if (((writers | (cell.readers & replaced)) & ~self) != 0) {
+      if (((writers | (cell.readers & replaced)) & ~self) != 0 || cell.updaters != 0) {
         if (const auto conflict = unordered(by.wave, cell, writers, cell.readers & replaced)) return conflict;
       }
       cell.writers &= ~replaced;
@@ -82,6 +89,7 @@ std::optional<RaceDetector::Conflict> RaceDetector::write(Accessor by, u32 offse
       cell.updaters = 0;
       cell.last_writer = by.instruction;
       cell.written_at = clock_;
+      cell.written_by = by.wave;
     }
     // Writing the value that a byte had at the barrier disturbs no reader, but a writer would disturb it.
     const u64 kept = byte_sets(rest) & ~replaced;
@@ -98,17 +106,22 @@ std::optional<RaceDetector::Conflict> RaceDetector::write(Accessor by, u32 offse
 
 std::optional<RaceDetector::Conflict> RaceDetector::update(Accessor by, u32 offset, unsigned bytes,
                                                            bool signal, bool returns) {
+  updated_at_[by.wave] = clock_;
   for (u32 dword = offset / 4; dword * 4 < offset + bytes; ++dword) {
     Cell& cell = cell_at(dword);
     if (!signal && ((cell.writers | cell.readers) & ~(kEveryByte << by.wave)) != 0) {
       if (const auto conflict = unordered(by.wave, cell, cell.writers, cell.readers)) return conflict;
     }
-    if (returns) order_after_writers(by.wave, cell);
+    if (returns) {
+      order_after_writers(by.wave, cell);
+      cell.updaters = 0;  // whoever comes after this wave comes after them
+    }
     // A signal's word is read and released by plain accesses, which are no conflict with it.
     if (signal) cell = {.written_at = cell.written_at, .updaters = cell.updaters, .epoch = epoch_};
     if (cell.writers == 0) cell.last_writer = by.instruction;
     cell.updaters |= 1U << by.wave;
     cell.written_at = clock_;
+      cell.written_by = by.wave;
   }
   return std::nullopt;
 }

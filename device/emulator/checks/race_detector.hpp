@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "device/emulator/lanes.hpp"
@@ -35,10 +36,16 @@ class RaceDetector {
   std::optional<Conflict> update(Accessor by, u32 offset, unsigned bytes, bool signal, bool returns);
   void poll(unsigned wave, u32 offset);
 
+  /// Whether some of what `from` did since the barrier is known to come before what `to` does now.
+  bool has_signalled(unsigned from, unsigned to) const { return ordered_[to][from] != 0; }
+  /// True once: after the first access that only a signal kept from being a conflict.
+  bool first_relied_on_signal() { return relied_on_signal_ && !std::exchange(reliance_told_, true); }
+
  private:
   static constexpr unsigned kMostWaves = 16;
 
-  /// One dword. `writers` and `readers` hold a 16-bit set of waves for each of its bytes.
+  /// One dword. `writers` and `readers` hold a 16-bit set of waves for each of its bytes. Only the
+  /// latest write and the latest read are timed.
   struct Cell {
     u64 writers = 0;
     u64 readers = 0;
@@ -47,6 +54,10 @@ class RaceDetector {
     u32 written_at = 0;
     u16 updaters = 0;
     u16 epoch = 0;
+    u32 read_at = 0;
+    u8 written_by = 0;
+    u8 read_by = 0;
+    u8 read_bytes = 0;
   };
 
   Cell& cell_at(u32 dword) {
@@ -54,13 +65,17 @@ class RaceDetector {
     if (cell.epoch != epoch_) cell = {.epoch = epoch_};
     return cell;
   }
-  std::optional<Conflict> unordered(unsigned wave, const Cell& cell, u64 writers, u64 readers) const;
+  std::optional<Conflict> unordered(unsigned wave, const Cell& cell, u64 writers, u64 readers);
   void order_after_writers(unsigned wave, const Cell& cell);
 
   std::vector<Cell> cells_;
   u16 epoch_ = 0;
   u32 clock_ = 0;
   bool any_ordered_ = false;
+  bool relied_on_signal_ = false;
+  bool reliance_told_ = false;
+  /// When each wave last did an atomic.
+  std::array<u32, kMostWaves> updated_at_{};
   /// [w][v]: the time up to which wave v's accesses come before whatever wave w does now.
   std::array<std::array<u32, kMostWaves>, kMostWaves> ordered_{};
 };

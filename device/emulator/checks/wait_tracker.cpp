@@ -26,24 +26,9 @@ void check_operands_arrived(Wave& wave) {
                   fmt::format("uses {} before an s_waitcnt {} covers the load that fills it",
                               register_name(wave, operand, dword),
                               ticket.queue == Queue::VectorMemory ? "vmcnt" : "lgkmcnt"),
-                  ticket.load);
+                  ticket.instruction);
       return;
     }
-  }
-}
-
-void check_lds_arrived(Wave& wave, unsigned lane, u32 offset, unsigned bytes) {
-  const Workgroup& workgroup = *wave.workgroup;
-  for (u32 dword = offset / 4; dword * 4 < offset + bytes; ++dword) {
-    const auto& [loader, ticket] = workgroup.arrivals[dword];
-    if (!workgroup.waves[loader].waits.is_pending(ticket)) continue;
-    wave.report(
-        "missing-wait", lane,
-        fmt::format(
-            "reads LDS at offset {} before an s_waitcnt vmcnt in wave {} covers the load that fills it",
-            offset, loader),
-        ticket.load);
-    return;
   }
 }
 

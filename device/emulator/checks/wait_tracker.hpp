@@ -20,7 +20,7 @@ class WaitTracker {
   struct Ticket {
     u64 number = 0;
     Queue queue = Queue::VectorMemory;
-    const Instruction* load = nullptr;
+    const Instruction* instruction = nullptr;
   };
 
   /// Counts a memory operation, which will fill `destination` if that is present.
@@ -45,10 +45,19 @@ class WaitTracker {
         std::ranges::any_of(counters_, [](const Counter& each) { return each.last_load > each.completed; });
   }
   void wait_for_all() { wait(0, 0); }
+  void pass_barrier() { at_barrier_ = counters_; }
 
   bool anything_pending() const { return pending_; }
   bool is_pending(const Ticket& ticket) const {
     return ticket.number > counters_[static_cast<int>(ticket.queue)].completed;
+  }
+  bool was_pending_at_barrier(const Ticket& ticket) const {
+    const Counter& then = at_barrier_[static_cast<int>(ticket.queue)];
+    return ticket.number > then.completed && ticket.number <= then.issued;
+  }
+  /// What issue() will give.
+  Ticket next_ticket(Queue queue, const Instruction* instruction) const {
+    return {counters_[static_cast<int>(queue)].issued + 1, queue, instruction};
   }
   const Ticket& ticket_of(const Operand& registers, unsigned dword) const {
     return tickets_[first_slot(registers) + dword];
@@ -72,14 +81,12 @@ class WaitTracker {
 
   bool pending_ = false;
   std::array<Counter, 3> counters_;
+  std::array<Counter, 3> at_barrier_;
   std::array<Ticket, kScalarRegisters + kMostVectorRegisters> tickets_;
 };
 
 /// Reports `missing-wait` if the wave's current instruction uses a register that a load may not have filled
 /// yet.
 void check_operands_arrived(Wave& wave);
-
-/// Reports `missing-wait` if a load into LDS may not have filled these bytes yet.
-void check_lds_arrived(Wave& wave, unsigned lane, u32 offset, unsigned bytes);
 
 }  // namespace wavecheck::emulator

@@ -13,6 +13,7 @@ namespace wavecheck::emulator {
 
 // Ids of suspicions, which are no findings by themselves.
 constexpr std::string_view kUnwrittenRead = "unwritten-read";
+constexpr std::string_view kOrderedBySignal = "ordered-by-signal";
 constexpr std::string_view kMadeNan = "made-nan";
 constexpr std::string_view kMadeInfinity = "made-infinity";
 

@@ -29,6 +29,7 @@ struct Run {
   EmulatorOptions options;
   PoisonChoice poison;
   FaultLog& faults;
+  bool last_wave_first = false;
 
   u32 lds_bytes() const { return kernel.descriptor.lds_bytes + dispatch.shared_bytes; }
   /// For each lane; a multiple of 8, so that atomics keep their alignment.

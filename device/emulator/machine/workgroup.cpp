@@ -17,6 +17,7 @@ Workgroup::Workgroup(const Run& run)
       waves(run.start.waves()),
       lds(run.lds_bytes(), run.options.sanitize),
       scratch(u64{run.scratch_bytes()} * waves.size() * kLanes, run.options.sanitize),
+      arrivals(run.lds_bytes()),
       registers_(waves.size() * run.kernel.descriptor.registers().total) {
   if (run.options.sanitize && waves.size() > 1) races.emplace(lds.bytes.size());
   for (unsigned i = 0; i < waves.size(); ++i) {
@@ -40,7 +41,7 @@ void Workgroup::start(u64 workgroup_index) {
   }
   lds.reset();
   scratch.reset();
-  if (races) races->pass_barrier();
+  release_barrier();
   watches_stores = false;
 }
 
@@ -64,7 +65,9 @@ void Workgroup::run_wave(Wave& wave) {
 void Workgroup::release_barrier() {
   for (Wave& wave : waves) {
     if (wave.state == WaveState::AtBarrier) wave.state = WaveState::Ready;
+    wave.waits.pass_barrier();
   }
+  arrivals.pass_barrier(waves);
   if (races) races->pass_barrier();
 }
 
@@ -77,7 +80,8 @@ bool Workgroup::run_lap() {
     return std::ranges::find(waves, state, &Wave::state) != waves.end();
   };
   while (true) {
-    for (Wave& wave : waves) {
+    for (std::size_t turn = 0; turn < waves.size(); ++turn) {
+      Wave& wave = waves[run.last_wave_first ? waves.size() - 1 - turn : turn];
       if (wave.state != WaveState::Ready) continue;
       if (run.options.sanitize) {
         run_wave<true>(wave);

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "device/emulator/checks/lds_arrivals.hpp"
 #include "device/emulator/checks/race_detector.hpp"
 #include "device/emulator/machine/local_memory.hpp"
 #include "device/emulator/machine/run.hpp"
@@ -12,12 +13,6 @@ namespace wavecheck::emulator {
 /// The waves of one workgroup and the memory that they share. One thread runs them in turns. The same object
 /// serves one workgroup after another.
 struct Workgroup {
-  /// The load into LDS that last wrote a dword.
-  struct Arrival {
-    unsigned wave = 0;
-    WaitTracker::Ticket ticket;
-  };
-
   explicit Workgroup(const Run& run);
   Workgroup(const Workgroup&) = delete;
   Workgroup& operator=(const Workgroup&) = delete;
@@ -34,7 +29,7 @@ struct Workgroup {
   LocalMemory lds;
   LocalMemory scratch;  // lane after lane
   std::optional<RaceDetector> races;
-  std::vector<Arrival> arrivals;  // empty until the first load into LDS
+  LdsArrivals arrivals;
 
   // What the scheduler asks after a lap.
   bool watches_stores = false;  // whether to keep `changed_memory` exact, which costs time

@@ -9,8 +9,6 @@
 // check them and move the data.
 namespace wavecheck::emulator {
 
-using Addresses = std::array<u64, kLanes>;
-
 /// The new contents of a word, from the old and the instruction's one or two values.
 using AtomicFunction = u64 (*)(u64 old, u64 data, u64 second);
 
@@ -65,8 +63,9 @@ u32 changed_bytes(const Transfer& transfer, unsigned lane, const u8* place);
 
 // These report the lanes that are out of bounds, and leave them out.
 void access_global(Wave& wave, const Transfer& transfer, const Addresses& addresses, LaneMask lanes);
-void access_lds(Wave& wave, const Transfer& transfer, const Addresses& offsets, LaneMask lanes);
 void access_scratch(Wave& wave, const Transfer& transfer, const Addresses& offsets, LaneMask lanes);
+/// Returns the lanes that were within bounds.
+LaneMask access_lds(Wave& wave, const Transfer& transfer, const Addresses& offsets, LaneMask lanes);
 
 /// The second half of a load into LDS: each lane's value goes to its own slot after M0 + `offset`.
 void deliver_to_lds(Wave& wave, const Access& load, const Register* values, i64 offset);

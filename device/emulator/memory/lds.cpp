@@ -14,6 +14,15 @@ Addresses lds_offsets(const Wave& wave, const Operand& address, u32 offset) {
   return each;
 }
 
+void access_by_ds(Wave& wave, const Transfer& transfer, const Addresses& offsets) {
+  const Access& access = transfer.access;
+  const LaneMask lanes = access_lds(wave, transfer, offsets, wave.exec());
+  if (access.kind == Access::Kind::Load || !wave.workgroup->races) return;
+  wave.workgroup->arrivals.expect_after_barrier(
+      wave, {wave.index, wave.waits.next_ticket(Queue::Lds, wave.current), access.kind == Access::Kind::Atomic,
+             access.bytes, lanes, offsets});
+}
+
 void finish_lds(Wave& wave, const Operand& result) {
   wave.waits.issue(Queue::Lds, wave.current, wave.exec() != 0 ? result : Operand{});
 }
@@ -28,9 +37,9 @@ void add_lds_single(InstructionSet& set, const std::string& name, const Access& 
     const Operand data = access.kind != Access::Kind::Load ? assembly.vector(access.dwords()) : Operand{};
     const Operand second = access.has_second ? assembly.vector(access.dwords()) : Operand{};
     return [=, offset = static_cast<u32>(assembly.number("offset"))](Wave& wave) {
-      access_lds(wave,
+      access_by_ds(wave,
                  {access, registers_of(wave, result), registers_of(wave, data), registers_of(wave, second)},
-                 lds_offsets(wave, address, offset), wave.exec());
+                 lds_offsets(wave, address, offset));
       finish_lds(wave, result);
     };
   };
@@ -56,9 +65,8 @@ void add_lds_double(InstructionSet& set, const std::string& name, const Access& 
       std::array<Register, 2> second;
       if (data[1].present()) std::copy_n(registers_of(wave, data[1]), access.dwords(), second.begin());
       Register* results = registers_of(wave, result);
-      access_lds(wave, {access, results, registers_of(wave, data[0])}, each[0], wave.exec());
-      access_lds(wave, {access, returns ? results + access.dwords() : nullptr, second.data()}, each[1],
-                 wave.exec());
+      access_by_ds(wave, {access, results, registers_of(wave, data[0])}, each[0]);
+      access_by_ds(wave, {access, returns ? results + access.dwords() : nullptr, second.data()}, each[1]);
       finish_lds(wave, result);
     };
   });
@@ -144,7 +152,7 @@ void add_transposing_read(InstructionSet& set, unsigned bits, unsigned element_b
       constexpr unsigned kGroup = 16;
       std::array<Register, 3> rows{};
       std::array<Register, 3> columns{};
-      access_lds(wave, {access, rows.data()}, lds_offsets(wave, address, offset), wave.exec());
+      access_by_ds(wave, {access, rows.data()}, lds_offsets(wave, address, offset));
       const unsigned per_lane = bits / element_bits;
       const unsigned per_lane_log2 = std::countr_zero(per_lane);
       for (unsigned lane = 0; lane < kLanes; ++lane) {
@@ -172,7 +180,7 @@ void add_lane_addressed(InstructionSet& set, const char* name, Access::Kind kind
       Addresses each;
       for (unsigned lane = 0; lane < kLanes; ++lane)
         each[lane] = bits_at(wave.scalars[kM0], 0, 16) + offset + 4 * lane;
-      access_lds(wave, {{kind, 4}, registers_of(wave, result), registers_of(wave, data)}, each, wave.exec());
+      access_by_ds(wave, {{kind, 4}, registers_of(wave, result), registers_of(wave, data)}, each);
       finish_lds(wave, result);
     };
   });

@@ -133,6 +133,7 @@ void check_races(Wave& wave, const Transfer& transfer, const Addresses& offsets,
                             conflict->earlier_wrote ? "wrote" : "read"),
                 wave.workgroup->run.kernel.program.at(conflict->earlier.instruction));
   });
+  if (races.first_relied_on_signal()) wave.report(kOrderedBySignal, kNoLane, {});
 }
 
 }  // namespace
@@ -153,19 +154,19 @@ void access_global(Wave& wave, const Transfer& transfer, const Addresses& addres
   if (refused != 0) refuse_global(wave, transfer, addresses, refused);
 }
 
-void access_lds(Wave& wave, const Transfer& transfer, const Addresses& offsets, LaneMask lanes) {
+LaneMask access_lds(Wave& wave, const Transfer& transfer, const Addresses& offsets, LaneMask lanes) {
   Workgroup& workgroup = *wave.workgroup;
   const u64 size = workgroup.lds.bytes.size();
   lanes = within_local(wave, transfer, offsets, lanes, "LDS", size);
   if (workgroup.run.options.sanitize) {
     if (!workgroup.arrivals.empty() && transfer.access.kind != Access::Kind::Store) {
-      for_each_lane(
-          lanes, [&](unsigned lane) { check_lds_arrived(wave, lane, offsets[lane], transfer.access.bytes); });
+      workgroup.arrivals.check(wave, offsets, lanes, transfer.access.bytes, transfer.access.kind == Access::Kind::Atomic);
     }
     if (workgroup.races) check_races(wave, transfer, offsets, lanes);
     track_written(wave, transfer.access, workgroup.lds, offsets, lanes, "LDS", size);
   }
   move_data(transfer, workgroup.lds.bytes.data(), offsets, lanes);
+  return lanes;
 }
 
 void access_scratch(Wave& wave, const Transfer& transfer, const Addresses& offsets, LaneMask lanes) {
@@ -188,15 +189,11 @@ void deliver_to_lds(Wave& wave, const Access& load, const Register* values, i64 
     offsets[lane] =
         static_cast<u32>(bits_at(wave.scalars[kM0], 0, 18) + offset + lane * std::bit_ceil(store.bytes));
   }
-  access_lds(wave, {store, nullptr, values}, offsets, wave.exec());
+  const LaneMask lanes = access_lds(wave, {store, nullptr, values}, offsets, wave.exec());
 
   const WaitTracker::Ticket ticket = wave.waits.issue(Queue::VectorMemory, wave.current, {});
-  if (!workgroup.run.options.sanitize) return;
-  workgroup.arrivals.resize((workgroup.lds.bytes.size() + 3) / 4);
-  for_each_lane(lanes_within(store, offsets, wave.exec(), 0, workgroup.lds.bytes.size()), [&](unsigned lane) {
-    std::fill_n(&workgroup.arrivals[offsets[lane] / 4], store.dwords(),
-                Workgroup::Arrival{wave.index, ticket});
-  });
+  if (workgroup.run.options.sanitize)
+    workgroup.arrivals.expect({wave.index, ticket, false, store.bytes, lanes, offsets});
 }
 
 }  // namespace wavecheck::emulator
