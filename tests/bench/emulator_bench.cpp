@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cstring>
+#include <functional>
 
 #include "conformance/tensor/fill.hpp"
 #include "device/emulator_module.hpp"
@@ -16,13 +17,16 @@ namespace {
 constexpr int kSize = 1024;
 constexpr int kElements = 1 << 24;
 
-template <typename Work>
-double best_seconds(Work work) {
-  double best = 1e9;
-  for (int round = 0; round < 15; ++round) {
-    const auto start = std::chrono::steady_clock::now();
-    work();
-    best = std::min(best, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+/// The best time of each job. They take turns, so that a busy spell of the host falls on all alike.
+std::vector<double> best_seconds(const std::vector<std::function<void()>>& jobs) {
+  constexpr int kRounds = 20;
+  std::vector<double> best(jobs.size(), 1e9);
+  for (int round = 0; round < kRounds; ++round) {
+    for (std::size_t i = 0; i < jobs.size(); ++i) {
+      const auto start = std::chrono::steady_clock::now();
+      jobs[i]();
+      best[i] = std::min(best[i], std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+    }
   }
   return best;
 }
@@ -46,39 +50,45 @@ struct Workload {
   std::vector<int> sizes;
 };
 
-struct Timing {
-  double seconds;
-  double wave_instructions;
-};
-
-Timing time_launch(const Workload& work, const Arch& arch, const EmulatorOptions& options) {
-  const auto device = open_emulator(arch, options);
-  Dispatch dispatch{work.grid, {256}, work.shared_bytes};
-  const auto add = [&](auto value) {
-    std::memcpy(dispatch.arguments.emplace_back(sizeof value).data(), &value, sizeof value);
-  };
-  Random random(1);
-  const Tensor pattern = normal_tensor(work.dtype, {1 << 20}, random);
-  for (const std::int64_t elements : work.tensor_sizes) {
-    const DeviceAddress address = device->allocate((elements >> 20) * pattern.bytes().size(), "tensor");
-    for (std::int64_t part = 0; part < elements >> 20; ++part)
-      device->copy_to_device(address + part * pattern.bytes().size(), pattern.bytes());
-    add(address);
+/// A workload with its tensors on an emulator of its own.
+class PreparedLaunch {
+ public:
+  PreparedLaunch(const Workload& work, const Arch& arch, const EmulatorOptions& options)
+      : device_(open_emulator(arch, options)), dispatch_{work.grid, {256}, work.shared_bytes} {
+    Random random(1);
+    const Tensor pattern = normal_tensor(work.dtype, {1 << 20}, random);
+    for (const std::int64_t elements : work.tensor_sizes) {
+      const DeviceAddress address = device_->allocate((elements >> 20) * pattern.bytes().size(), "tensor");
+      for (std::int64_t part = 0; part < elements >> 20; ++part)
+        device_->copy_to_device(address + part * pattern.bytes().size(), pattern.bytes());
+      add(address);
+    }
+    for (const int size : work.sizes) add(size);
+    add(DeviceAddress{0});
+    add(DeviceAddress{0});
+    const std::string code = read_file(test::source_dir() / "examples/launches/triton" / work.launch /
+                                       fmt::format("{}.hsaco", arch.name));
+    kernel_ = device_->load(bytes_of(code), work.kernel);
   }
-  for (const int size : work.sizes) add(size);
-  add(DeviceAddress{0});
-  add(DeviceAddress{0});
-  const std::string code = read_file(test::source_dir() / "examples/launches/triton" / work.launch /
-                                     fmt::format("{}.hsaco", arch.name));
-  const KernelHandle kernel = device->load(bytes_of(code), work.kernel);
-  ExecutionReport report;
-  const double seconds = best_seconds([&] {
-    device->launch(kernel, dispatch);
-    report = device->wait();
-  });
-  if (!report.findings.empty()) throw std::runtime_error(report.findings.front().message);
-  return {seconds, static_cast<double>(report.wave_instructions)};
-}
+
+  /// Returns the wave instructions that ran.
+  std::uint64_t operator()() {
+    device_->launch(kernel_, dispatch_);
+    const ExecutionReport report = device_->wait();
+    if (!report.findings.empty()) throw std::runtime_error(report.findings.front().message);
+    return report.wave_instructions;
+  }
+
+ private:
+  template <typename Value>
+  void add(Value value) {
+    std::memcpy(dispatch_.arguments.emplace_back(sizeof value).data(), &value, sizeof value);
+  }
+
+  std::unique_ptr<Device> device_;
+  Dispatch dispatch_;
+  KernelHandle kernel_;
+};
 
 double peak_mebibytes() {
   rusage usage{};
@@ -89,22 +99,22 @@ double peak_mebibytes() {
 void measure_matrix_product() {
   const std::vector<float> a(kSize * kSize, 0.5F);
   std::vector<float> c(a.size());
-  const double scalar = best_seconds([&] { multiply_scalar(a.data(), a.data(), c.data()); });
-  fmt::print("scalar i-k-j loop, 1024^3: {:.3f} s\n", scalar);
+  const auto scalar = [&] { multiply_scalar(a.data(), a.data(), c.data()); };
   const Workload work{
       "matmul_f16",         "matmul", {kSize / 64, kSize / 64}, 8192, DType::F16, {1 << 20, 1 << 20, 1 << 20},
       {kSize, kSize, kSize}};
   for (const char* name : {"gfx942", "gfx950"}) {
     const Arch& arch = require_arch(name);
-    const double one = time_launch(work, arch, {.sanitize = false, .threads = 1}).seconds;
-    const double two = time_launch(work, arch, {.sanitize = false, .threads = 2}).seconds;
-    const double checked = time_launch(work, arch, {.threads = 2}).seconds;
+    PreparedLaunch one(work, arch, {.sanitize = false, .threads = 1});
+    PreparedLaunch two(work, arch, {.sanitize = false, .threads = 2});
+    PreparedLaunch checked(work, arch, {.threads = 2});
+    const auto seconds = best_seconds({scalar, std::ref(one), std::ref(two), std::ref(checked)});
     fmt::print(
-        "matmul_f16 on {}: {:.2f} x the loop without checks (target 2), {:.2f} x with them (target 5); two "
-        "threads {:.2f} x one (target 1.8)\n",
-        name, two / scalar, checked / scalar, one / two);
+        "matmul_f16 on {}: {:.2f} x the scalar loop's {:.3f} s without checks (target 2), {:.2f} x with them "
+        "(target 5); two threads {:.2f} x one (target 1.8)\n",
+        name, seconds[2] / seconds[0], seconds[0], seconds[3] / seconds[0], seconds[1] / seconds[2]);
   }
-  fmt::print("peak memory: {:.0f} MiB with 6 MiB of tensors (target 168)\n", peak_mebibytes());
+  fmt::print("peak memory: {:.0f} MiB with 18 MiB of tensors (target 204)\n", peak_mebibytes());
 }
 
 void measure_elementwise() {
@@ -112,14 +122,15 @@ void measure_elementwise() {
       {"add_f32", "add", {kElements / 1024}, 0, DType::F32, {kElements, kElements, kElements}, {kElements}},
       {"swiglu_bf16", "swiglu", {kElements / 1024}, 0, DType::BF16, {2 * kElements, kElements}, {}}};
   for (const Workload& work : works) {
-    const Timing one = time_launch(work, require_arch("gfx942"), {.threads = 1});
-    const Timing two = time_launch(work, require_arch("gfx942"), {.threads = 2});
+    PreparedLaunch one(work, require_arch("gfx942"), {.threads = 1});
+    PreparedLaunch two(work, require_arch("gfx942"), {.threads = 2});
+    const auto seconds = best_seconds({std::ref(one), std::ref(two)});
     fmt::print(
         "{}, checks on: {:.1f}M wave instructions a second on one core (target 10); two threads {:.2f} x "
         "one\n",
-        work.launch, one.wave_instructions / one.seconds / 1e6, one.seconds / two.seconds);
+        work.launch, static_cast<double>(one()) / seconds[0] / 1e6, seconds[0] / seconds[1]);
   }
-  fmt::print("peak memory: {:.0f} MiB with 192 MiB of tensors (target 726)\n", peak_mebibytes());
+  fmt::print("peak memory: {:.0f} MiB with 384 MiB of tensors (target 1302)\n", peak_mebibytes());
 }
 
 }  // namespace
