@@ -125,3 +125,16 @@ def test_a_kernel_kept_from_warmup(tmp_path):
     with capture(tmp_path):
         axpy.warmup(x, x, out, 100, grid=(1,))[(1, 1, 1)](x, x, out, 100, 2.0, 128)
     expect(tmp_path)
+
+
+@triton.jit
+def staged_fill(out, num_stages: tl.constexpr):
+    tl.store(out + tl.arange(0, 64), num_stages)
+
+
+@pytest.mark.skipif(not ON_GPU, reason="the interpreter compiles nothing")
+def test_a_kept_kernel_whose_parameter_is_named_like_an_option(tmp_path):
+    out = torch.empty(64)
+    with capture(tmp_path):
+        staged_fill.warmup(out, num_stages=2, grid=(1,))[(1, 1, 1)](out, 2)
+    expect(tmp_path)

@@ -85,7 +85,9 @@ class Hooks:
                         compiled.name, "it was launched precompiled, without all its arguments"
                     )
                     return
-                options = {name: getattr(compiled.metadata, name) for name in ("num_warps", "num_stages")}
+                # An option that is also a parameter is among the arguments already.
+                names = (name for name in ("num_warps", "num_stages") if name not in kernel.arg_names)
+                options = {name: getattr(compiled.metadata, name) for name in names}
                 self._recorder.record(Call.bind(kernel, args, options, grid, launcher), launch)
 
             return hooked_runner
