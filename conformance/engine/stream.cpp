@@ -1,5 +1,6 @@
 #include "conformance/engine/stream.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <utility>
 
@@ -33,7 +34,9 @@ DeviceTensor Stream::allocate(DType dtype, const Shape& shape, std::string_view 
 }
 
 DeviceTensor Stream::empty(DType dtype, const Shape& shape, std::string_view label) {
-  return mode_ == Mode::Checked ? upload(poison_tensor(dtype, shape), label) : allocate(dtype, shape, label);
+  if (mode_ == Mode::Timed) return allocate(dtype, shape, label);
+  poisoned_labels_.emplace(label);
+  return upload((poison_ != nullptr ? poison_ : poison_for)(Tensor(dtype, shape)), label);
 }
 
 DeviceTensor Stream::upload(const Tensor& tensor, std::string_view label) {
@@ -64,6 +67,7 @@ void Stream::collect() {
     append_all(report_.findings, more.findings);
     append_all(report_.inexact_instructions, more.inexact_instructions);
     append_all(report_.fused_instructions, more.fused_instructions);
+    append_all(report_.read_allocations, more.read_allocations);
   }
   if (mode_ == Mode::Checked) release_retired();
 }
@@ -80,6 +84,12 @@ void Stream::wait() {
 ExecutionReport Stream::take_report() {
   collect();
   release_retired();
+  // Only the emulator sees reads.
+  may_have_read_poison_ =
+      std::ranges::any_of(std::exchange(poisoned_labels_, {}), [&](const std::string& label) {
+        return device_->info().kind != DeviceKind::Emulator ||
+               std::ranges::count(report_.read_allocations, label) > 0;
+      });
   return std::exchange(report_, {});
 }
 

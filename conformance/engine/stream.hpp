@@ -2,6 +2,7 @@
 
 #include <map>
 #include <memory>
+#include <set>
 #include <string>
 #include <type_traits>
 
@@ -39,6 +40,10 @@ class Stream {
 
   /// Findings call the memory by `label`.
   DeviceTensor empty(DType dtype, const Shape& shape, std::string_view label);
+  /// How empty() tensors start from now on, given one like them. Null restores the usual poison.
+  void set_poison(Tensor (*poison)(const Tensor&)) { poison_ = poison; }
+  /// Whether a kernel may have read an empty() tensor, going by the last report.
+  bool may_have_read_poison() const { return may_have_read_poison_; }
   DeviceTensor upload(const Tensor& tensor, std::string_view label);
   /// Of the tensors that are alive.
   std::size_t bytes_in_use() const { return bytes_in_use_; }
@@ -76,6 +81,9 @@ class Stream {
   /// By size: memory without a tensor, which a running kernel may still use.
   std::multimap<std::size_t, DeviceAddress> retired_;
   std::size_t bytes_in_use_ = 0;
+  Tensor (*poison_)(const Tensor&) = nullptr;
+  std::set<std::string, std::less<>> poisoned_labels_;
+  bool may_have_read_poison_ = false;
   bool running_ = false;
   ExecutionReport report_;
 };

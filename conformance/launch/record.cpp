@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <array>
 #include <cmath>
 
 #include "conformance/compare/compare.hpp"
@@ -14,39 +15,39 @@ namespace {
 
 constexpr std::string_view kRecorderName = "wavecheck record";
 
-/// An output as three runs left it. The first and last started from the same poison.
-struct RecordedOutput {
-  const Tensor& first;
-  const Tensor& other_poison;
-  const Tensor& repeated;
-};
+/// How outputs start in each run. The second repeats the first, to tell a race from a dependence on poison.
+constexpr std::array kRecordingPoisons = {poison_for, poison_for, other_poison_for, high_poison_for,
+                                          low_poison_for};
 
-std::optional<Finding> find_variation(const std::string& name, const RecordedOutput& output,
+std::optional<Finding> find_variation(const std::string& name, const std::vector<TensorMap>& runs,
                                       const Tolerance& tolerance) {
-  const auto same = [&](const Tensor& run) { return text_of(run.bytes()) == text_of(output.first.bytes()); };
-  for (const Tensor* run : {&output.repeated, &output.other_poison}) {
-    const Comparison comparison = compare(*run, output.first, tolerance);
-    if (same(*run) || comparison.passed()) continue;
-    return Finding{
-        "varying-output",
-        Severity::Error,
-        fmt::format("'{}': {}\n  {}", name,
-                    run == &output.repeated ? "two runs gave different results, so the kernel has a race, or "
-                                              "atomics that need a wider tolerance"
-                                            : "the result changed with what the output held before. If the "
-                                              "caller clears it, give it `fill: zeros`",
-                    describe_mismatch(comparison, *run, output.first)),
-        {},
-        FailureClass::WrongResult};
+  const Tensor& first = runs[0].at(name);
+  std::optional<Finding> allowed;
+  for (std::size_t run = 1; run < runs.size(); ++run) {
+    const Tensor& output = runs[run].at(name);
+    if (text_of(output.bytes()) == text_of(first.bytes())) continue;
+    if (const Comparison comparison = compare(output, first, tolerance); !comparison.passed()) {
+      const std::string_view cause =
+          run == 1
+              ? "two runs gave different results, so the kernel has a race, or atomics that need a wider "
+                "tolerance"
+              : "the result changed with what the output held before. If the caller clears it, give it "
+                "`fill: zeros`";
+      return Finding{"varying-output",
+                     Severity::Error,
+                     fmt::format("'{}': {}\n  {}", name, cause, describe_mismatch(comparison, output, first)),
+                     {},
+                     FailureClass::WrongResult};
+    }
+    if (allowed) continue;
+    const Comparison bits = compare(output, first, Tolerance::exact());
+    allowed =
+        Finding{"varying-output", Severity::Warning,
+                fmt::format("'{}': {} of {} elements vary between runs, by at most {:.3g} ({} ULP), which "
+                            "its tolerance allows",
+                            name, bits.mismatches, bits.elements, bits.extent.max_abs, bits.extent.max_ulp)};
   }
-  if (same(output.repeated) && same(output.other_poison)) return std::nullopt;
-  const Comparison bits = compare(same(output.repeated) ? output.other_poison : output.repeated, output.first,
-                                  Tolerance::exact());
-  return Finding{
-      "varying-output", Severity::Warning,
-      fmt::format(
-          "'{}': {} of {} elements vary between runs, by at most {:.3g} ({} ULP), which its tolerance allows",
-          name, bits.mismatches, bits.elements, bits.extent.max_abs, bits.extent.max_ulp)};
+  return allowed;
 }
 
 /// A reference that says little is still written, since it may be meant.
@@ -91,7 +92,7 @@ void record_launch(const Launch& launch, const LaunchTensors& tensors, Device& d
   const KernelCode code = kernel_code(launch);
   result.compiled = code.compiled;
   std::vector<TensorMap> runs;
-  for (const auto poison : {poison_for, other_poison_for, poison_for}) {
+  for (const auto poison : kRecordingPoisons) {
     Execution execution = execute(device, launch, code, starting_contents(tensors, poison));
     result.findings = execution.report.findings;
     if (!execution.report.completed && !has_error(result.findings))
@@ -104,18 +105,18 @@ void record_launch(const Launch& launch, const LaunchTensors& tensors, Device& d
 
   TensorFile recording{.metadata = launch_digests(launch, tensors.inputs)};
   for (const auto& [name, shaped] : tensors.outputs) {
-    const RecordedOutput output{runs[0].at(name), runs[1].at(name), runs[2].at(name)};
+    const Tensor& output = runs[0].at(name);
     const Tolerance& tolerance = launch.outputs.at(name).tolerance;
     auto finding = tensors.inputs.contains(name)
                        ? std::nullopt
-                       : find_unwritten(name, poison_for(shaped), output.first, output.other_poison);
-    if (!finding) finding = find_variation(name, output, tolerance);
-    if (!finding) finding = find_weakness(name, output.first, tolerance);
+                       : find_unwritten(name, poison_for(shaped), output, runs[2].at(name));
+    if (!finding) finding = find_variation(name, runs, tolerance);
+    if (!finding) finding = find_weakness(name, output, tolerance);
     if (finding) {
       finding->location = launch.outputs.at(name).location;
       result.findings.push_back(*finding);
     }
-    recording.tensors[name] = output.first;
+    recording.tensors[name] = output;
   }
   if (has_error(result.findings)) return;
 

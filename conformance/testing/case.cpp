@@ -39,7 +39,7 @@ PlacedInput place_input(Stream& stream, const std::string& name, const Tensor& v
 
 Stream& CaseState::stream(int index) {
   Stream& opened = shared_stream(index);
-  streams.insert(&opened);
+  if (streams.insert(&opened).second) opened.set_poison(poison);
   return opened;
 }
 

@@ -28,6 +28,8 @@ struct CaseState {
   std::source_location defined_at;
   CaseReport report;
   Random random;
+  /// For outputs, when the case is repeated with other poison than the usual.
+  Tensor (*poison)(const Tensor&) = nullptr;
 
   std::set<Stream*> streams;
   std::optional<SpGroup> sp_group;

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "conformance/compare/compare.hpp"
+#include "conformance/compare/poison.hpp"
 #include "conformance/engine/project_root.hpp"
 #include "conformance/testing/case_state.hpp"
 #include "conformance/testing/settings.hpp"
@@ -85,6 +86,38 @@ void judge_step(CaseState& state, const std::function<void()>& step) {
   }
 }
 
+void run_body(CaseState& state, const std::function<void(Case&)>& body) {
+  judge_step(state, [&] {
+    Case test(state);
+    body(test);
+    check_watched_inputs(state);
+    if (state.expectations == 0 && !::testing::Test::IsSkipped())
+      state.fail("vacuous", FailureClass::Unknown, "the case expects nothing", state.defined_at);
+  });
+  state.watched.clear();
+  state.sp_group.reset();
+  judge_step(state, [&] { collect_device_reports(state); });
+}
+
+/// A case may have passed only because a maximum or minimum swallowed the NaN in a tensor that nothing wrote.
+void repeat_with_other_poison(CaseState& state, const std::function<void(Case&)>& body) {
+  if (std::ranges::none_of(state.streams, &Stream::may_have_read_poison)) return;
+  for (const auto poison : {high_poison_for, low_poison_for}) {
+    if (::testing::Test::HasFailure() || ::testing::Test::IsSkipped() || !state.obstacle.empty()) return;
+    const std::string& name = state.report.name;
+    CaseState again{state.contract, state.defined_at, {.name = name}, Random(0, name), poison};
+    run_body(again, body);
+    state.obstacle = again.obstacle;
+    if (!::testing::Test::HasFailure()) continue;
+    state.fail(
+        "uninitialized-read", FailureClass::WrongResult,
+        "the case passes once, but fails when tensors from empty() start with other contents, as when a "
+        "kernel reads one before writing it",
+        state.defined_at);
+    std::ranges::copy(again.report.findings, std::back_inserter(state.report.findings));
+  }
+}
+
 }  // namespace
 
 Location location_of(const std::source_location& where) {
@@ -113,16 +146,9 @@ void CaseState::fail(const std::string& id, FailureClass failure_class, const st
 void run_case(const Contract& contract, const std::function<void(Case&)>& body, std::source_location where) {
   const std::string name = running_case_name();
   CaseState state{contract, where, {.name = name}, Random(0, name)};
+  run_body(state, body);
+  repeat_with_other_poison(state, body);
   judge_step(state, [&] {
-    Case test(state);
-    body(test);
-    check_watched_inputs(state);
-    if (state.expectations == 0 && !::testing::Test::IsSkipped())
-      state.fail("vacuous", FailureClass::Unknown, "the case expects nothing", where);
-  });
-  state.watched.clear();
-  judge_step(state, [&] {
-    collect_device_reports(state);
     state.report.arch = chosen_device().arch->name;
     keep_results(state);
   });

@@ -25,7 +25,8 @@ std::vector<double> best_seconds(const std::vector<std::function<void()>>& jobs)
     for (std::size_t i = 0; i < jobs.size(); ++i) {
       const auto start = std::chrono::steady_clock::now();
       jobs[i]();
-      best[i] = std::min(best[i], std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+      best[i] =
+          std::min(best[i], std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
     }
   }
   return best;

@@ -111,10 +111,11 @@ TEST_F(GpuBackEnd, ARecordingSaysWhatMadeItAndChecksOnTheEmulator) {
 }
 
 TEST_F(GpuBackEnd, RecordRefusesUnwrittenAndVaryingOutputs) {
-  const Outcome outcome =
-      on_cuda({"record", "--json", launch("skips", "new"), launch("adds", "new"), launch("overruns", "new")});
+  const Outcome outcome = on_cuda({"record", "--json", launch("skips", "new"), launch("adds", "new"),
+                                   launch("keeps_larger", "new"), launch("overruns", "new")});
   EXPECT_EQ(outcome.status, 1);
-  EXPECT_THAT(outcomes(outcome), ElementsAre("unwritten-output", "varying-output", "out-of-bounds"))
+  EXPECT_THAT(outcomes(outcome),
+              ElementsAre("unwritten-output", "varying-output", "varying-output", "out-of-bounds"))
       << outcome;
   EXPECT_FALSE(fs::exists(files_.path() / "new.safetensors"));
 }

@@ -62,12 +62,12 @@ void LdsArrivals::check(Wave& reader, const Addresses& offsets, LaneMask lanes, 
       if (!is_late(arrival, reader)) return;
       reported = true;
       const bool loaded = arrival.ticket.queue == Queue::VectorMemory;
-      reader.report("missing-wait", lane,
-                    fmt::format("reads LDS at offset {} before an s_waitcnt {} in wave {} covers the {} that "
-                                "fills it",
-                                offsets[lane], loaded ? "vmcnt" : "lgkmcnt", arrival.wave,
-                                loaded ? "load" : "write"),
-                    arrival.ticket.instruction);
+      reader.report(
+          "missing-wait", lane,
+          fmt::format("reads LDS at offset {} before an s_waitcnt {} in wave {} covers the {} that "
+                      "fills it",
+                      offsets[lane], loaded ? "vmcnt" : "lgkmcnt", arrival.wave, loaded ? "load" : "write"),
+          arrival.ticket.instruction);
     });
   });
 }

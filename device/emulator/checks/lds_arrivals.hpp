@@ -7,8 +7,8 @@
 
 namespace wavecheck::emulator {
 
-/// Follows the writes to a workgroup's LDS that the hardware could still be working on. A barrier does not wait
-/// for them: the writing wave must, before it.
+/// Follows the writes to a workgroup's LDS that the hardware could still be working on. A barrier does not
+/// wait for them: the writing wave must, before it.
 class LdsArrivals {
  public:
   struct Write {

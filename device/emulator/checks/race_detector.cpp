@@ -27,9 +27,11 @@ std::optional<RaceDetector::Conflict> RaceDetector::unordered(unsigned wave, con
   for (unsigned other = 0; other < kMostWaves; ++other) {
     if (other == wave) continue;
     // Any signal from a wave counts as coming after an access of its that is not timed.
-    if (has_lane(waves_in(writers), other) && ordered_[wave][other] < (other == cell.written_by ? cell.written_at : 1))
+    if (has_lane(waves_in(writers), other) &&
+        ordered_[wave][other] < (other == cell.written_by ? cell.written_at : 1))
       return Conflict{{other, cell.last_writer}, true};
-    const bool timed = other == cell.read_by && has_lane(waves_in(readers & byte_sets(cell.read_bytes)), other);
+    const bool timed =
+        other == cell.read_by && has_lane(waves_in(readers & byte_sets(cell.read_bytes)), other);
     if (has_lane(waves_in(readers), other) && ordered_[wave][other] < (timed ? cell.read_at : 1))
       return Conflict{{other, cell.last_reader}, false};
   }
@@ -41,8 +43,9 @@ void RaceDetector::order_after_writers(unsigned wave, const Cell& cell) {
   for_each_lane(waves_in(cell.writers) | cell.updaters, [&](unsigned other) {
     if (other == wave) return;
     // What a wave did after its last atomic is not covered, however late others updated the word.
-    const u32 signalled_at =
-        has_lane(waves_in(cell.writers), other) ? cell.written_at : std::min(cell.written_at, updated_at_[other]);
+    const u32 signalled_at = has_lane(waves_in(cell.writers), other)
+                                 ? cell.written_at
+                                 : std::min(cell.written_at, updated_at_[other]);
     for (unsigned third = 0; third < kMostWaves; ++third) {
       ordered_[wave][third] =
           std::max(ordered_[wave][third], third == other ? signalled_at : ordered_[other][third]);
@@ -121,7 +124,7 @@ std::optional<RaceDetector::Conflict> RaceDetector::update(Accessor by, u32 offs
     if (cell.writers == 0) cell.last_writer = by.instruction;
     cell.updaters |= 1U << by.wave;
     cell.written_at = clock_;
-      cell.written_by = by.wave;
+    cell.written_by = by.wave;
   }
   return std::nullopt;
 }

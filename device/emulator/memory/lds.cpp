@@ -19,8 +19,8 @@ void access_by_ds(Wave& wave, const Transfer& transfer, const Addresses& offsets
   const LaneMask lanes = access_lds(wave, transfer, offsets, wave.exec());
   if (access.kind == Access::Kind::Load || !wave.workgroup->races) return;
   wave.workgroup->arrivals.expect_after_barrier(
-      wave, {wave.index, wave.waits.next_ticket(Queue::Lds, wave.current), access.kind == Access::Kind::Atomic,
-             access.bytes, lanes, offsets});
+      wave, {wave.index, wave.waits.next_ticket(Queue::Lds, wave.current),
+             access.kind == Access::Kind::Atomic, access.bytes, lanes, offsets});
 }
 
 void finish_lds(Wave& wave, const Operand& result) {
@@ -38,8 +38,8 @@ void add_lds_single(InstructionSet& set, const std::string& name, const Access& 
     const Operand second = access.has_second ? assembly.vector(access.dwords()) : Operand{};
     return [=, offset = static_cast<u32>(assembly.number("offset"))](Wave& wave) {
       access_by_ds(wave,
-                 {access, registers_of(wave, result), registers_of(wave, data), registers_of(wave, second)},
-                 lds_offsets(wave, address, offset));
+                   {access, registers_of(wave, result), registers_of(wave, data), registers_of(wave, second)},
+                   lds_offsets(wave, address, offset));
       finish_lds(wave, result);
     };
   };

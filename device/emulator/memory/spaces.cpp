@@ -160,7 +160,8 @@ LaneMask access_lds(Wave& wave, const Transfer& transfer, const Addresses& offse
   lanes = within_local(wave, transfer, offsets, lanes, "LDS", size);
   if (workgroup.run.options.sanitize) {
     if (!workgroup.arrivals.empty() && transfer.access.kind != Access::Kind::Store) {
-      workgroup.arrivals.check(wave, offsets, lanes, transfer.access.bytes, transfer.access.kind == Access::Kind::Atomic);
+      workgroup.arrivals.check(wave, offsets, lanes, transfer.access.bytes,
+                               transfer.access.kind == Access::Kind::Atomic);
     }
     if (workgroup.races) check_races(wave, transfer, offsets, lanes);
     track_written(wave, transfer.access, workgroup.lds, offsets, lanes, "LDS", size);

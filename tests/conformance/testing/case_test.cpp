@@ -63,6 +63,8 @@ TEST_F(SampleCases, EachEndsWithItsVerdictAndLeavesTheOthersAlone) {
       {"Sample.Recorded/wrong", "fail wrong-result"},
       {"Sample.Untouched", "fail numeric-drift"},
       {"Sample.WritesBesideInput", "fail wrong-result"},
+      {"Sample.Maximum/cleared", "pass"},
+      {"Sample.Maximum/uncleared", "fail wrong-result"},
       {"Sample.Misuse/no_expectation", "fail unknown"},
       {"Sample.Misuse/no_refusal", "fail shape-edge"},
       {"Sample.Misuse/cuda_answer", "fail backend-dispatch"},
