@@ -56,8 +56,6 @@ std::map<std::int64_t, fs::path> numbered_entries(const fs::path& folder, std::s
   return entries;
 }
 
-bool may_open_device(const fs::path& file) { return access(file.c_str(), R_OK | W_OK) == 0; }
-
 Gpu kfd_gpu(const fs::path& node, const DriverProperties& properties) {
   Gpu gpu;
   if (const std::uint64_t version = properties.number("gfx_target_version")) {
@@ -126,19 +124,33 @@ std::optional<std::size_t> gpu_named(const std::vector<Gpu>& gpus, std::string_v
   return std::ranges::find_if(gpus, matches) - gpus.begin();
 }
 
-enum class OnRepeat { EndList, PassOver };
-
-/// An invalid token ends the list in every runtime.
-std::vector<Gpu> gpus_listed(const std::vector<Gpu>& gpus, const std::optional<std::string>& list,
-                             OnRepeat on_repeat) {
+/// In ROCR's list, an invalid or repeated token is the end.
+std::vector<Gpu> rocr_gpus_listed(const std::vector<Gpu>& gpus, const std::optional<std::string>& list) {
   if (!list) return gpus;
   std::vector<Gpu> listed;
-  std::vector<bool> taken(gpus.size());
   for (const std::string_view token : split(*list, ',')) {
     const auto index = gpu_named(gpus, trim(token));
-    if (!index || (taken[*index] && on_repeat == OnRepeat::EndList)) break;
-    if (!taken[*index]) listed.push_back(gpus[*index]);
-    taken[*index] = true;
+    if (!index || std::ranges::count(listed, gpus[*index].selector, &Gpu::selector) > 0) break;
+    listed.push_back(gpus[*index]);
+  }
+  return listed;
+}
+
+/// HIP is strict about spelling, so that "0, 1" is one GPU. But it drops quotes around the list, passes over
+/// repeats, and takes the first GPU of several whose UUIDs start alike.
+std::vector<Gpu> hip_gpus_listed(const std::vector<Gpu>& gpus, const std::optional<std::string>& list) {
+  if (!list) return gpus;
+  const std::string_view bare = trim(*list);
+  const bool is_quoted = bare.size() > 1 && bare.starts_with('"') && bare.ends_with('"');
+  std::vector<Gpu> listed;
+  for (const std::string_view token : split(is_quoted ? bare.substr(1, bare.size() - 2) : *list, ',')) {
+    std::size_t index = 0;
+    const auto is_named = [&] {
+      return token.starts_with("GPU-") ? gpus[index].uuid.starts_with(token) : token == std::to_string(index);
+    };
+    while (index < gpus.size() && !is_named()) ++index;
+    if (index == gpus.size()) break;
+    if (std::ranges::count(listed, gpus[index].selector, &Gpu::selector) == 0) listed.push_back(gpus[index]);
   }
   return listed;
 }
@@ -162,6 +174,8 @@ std::vector<Gpu> nvidia_gpus_listed(const std::vector<Gpu>& gpus, const std::opt
 
 }  // namespace
 
+bool may_open_device(const fs::path& file) { return access(file.c_str(), R_OK | W_OK) == 0; }
+
 GpuVisibility GpuVisibility::inherited() {
   return {environment_variable("ROCR_VISIBLE_DEVICES"), environment_variable("HIP_VISIBLE_DEVICES"),
           environment_variable("CUDA_VISIBLE_DEVICES")};
@@ -176,8 +190,8 @@ std::vector<Gpu> filter_gpus(const std::vector<Gpu>& installed, const GpuVisibil
   if (installed.empty()) return {};
   if (installed.front().driver == Gpu::Driver::Nvidia) return nvidia_gpus_listed(installed, visibility.cuda);
   // HIP's list indexes into what ROCR's left, and CUDA's only stands in for it.
-  return gpus_listed(gpus_listed(installed, visibility.rocr, OnRepeat::EndList),
-                     visibility.hip ? visibility.hip : visibility.cuda, OnRepeat::PassOver);
+  return hip_gpus_listed(rocr_gpus_listed(installed, visibility.rocr),
+                         visibility.hip ? visibility.hip : visibility.cuda);
 }
 
 fs::path system_root() { return environment_variable("WAVECHECK_SYSROOT").value_or("/"); }

@@ -35,6 +35,8 @@ struct GpuVisibility {
   static GpuVisibility inherited();
 };
 
+bool may_open_device(const std::filesystem::path& file);
+
 /// The GPUs that this process may open: AMD's from KFD's topology or, if there are none, NVIDIA's. `root`
 /// stands for "/".
 std::vector<Gpu> installed_gpus(const std::filesystem::path& root);

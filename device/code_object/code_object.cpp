@@ -169,7 +169,7 @@ std::vector<Finding> check_resources(const KernelMetadata& kernel, const Dispatc
                 std::uint64_t{grid.z} * block.z}) > UINT32_MAX) {
     exceeded("the grid has 2^32 or more threads along one axis, which AMD GPUs cannot dispatch");
   } else if (std::max(grid.y, grid.z) > 65536) {
-    exceeded("the grid has more than 65536 workgroups along y or z, which HIP refuses");
+    exceeded("the grid has more than 65536 workgroups along y or z, which ROCm 6 refuses");
   }
   return findings;
 }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <mutex>
 #include <set>
 
 #include "device/compiler/compile_cache.hpp"
@@ -114,6 +115,15 @@ void prune_preludes(const fs::path& folder) {
   }
   for (; by_use.size() > kPreludesKept; by_use.erase(by_use.begin()))
     fs::remove(by_use.begin()->second, ignored);
+}
+
+/// A diagnosis compiles one source several times, in different ways.
+void announce_once(const Compilation& job) {
+  static std::mutex mutex;
+  static std::set<std::pair<fs::path, const Arch*>> announced;
+  const std::scoped_lock lock(mutex);
+  if (announced.emplace(job.source, job.arch).second)
+    log_info(fmt::format("compiling {} for {}", job.source.filename().string(), job.arch->name));
 }
 
 /// The compiler at work in a temporary folder.
@@ -239,9 +249,10 @@ class CompilerRun {
 }  // namespace
 
 CompiledCode run_compilation(const Compilation& job) {
+  // The folder counts: line tables and __FILE__ hold absolute paths, and findings must name this very copy.
   const CompileCacheEntry entry(digest_of_settings(job).add(job.unit).add(job.directory.native()).hex());
   if (auto bytes = entry.load()) return {.bytes = std::move(*bytes), .cached = true};
-  log_info(fmt::format("compiling {} for {}", job.source.filename().string(), job.arch->name));
+  announce_once(job);
   return {CompilerRun(job).compile(entry)};
 }
 

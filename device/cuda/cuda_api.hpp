@@ -17,7 +17,7 @@ struct CudaApi {
 
   enum DeviceAttribute { kCapabilityMajor = 75, kCapabilityMinor = 76, kSharedBytesWithOptIn = 97 };
   enum FunctionAttribute { kMaxThreads = 0, kStaticSharedBytes = 1, kMaxDynamicSharedBytes = 8 };
-  enum Failure { kInvalidImage = 200, kNoBinaryForGpu = 209, kNotFound = 500 };
+  enum Failure { kInvalidImage = 200, kNoBinaryForGpu = 209, kInvalidPtx = 218, kNotFound = 500 };
 
   RuntimeLibrary library;
 

@@ -117,7 +117,7 @@ class CudaDevice : public RuntimeDevice {
     if (image.starts_with(ELFMAG)) const ElfFile checked(code_object);
     CudaApi::Module module = nullptr;
     const int code = selected().load_module(&module, image.c_str());
-    if (code == CudaApi::kInvalidImage || code == CudaApi::kNoBinaryForGpu) {
+    if (code == CudaApi::kInvalidImage || code == CudaApi::kNoBinaryForGpu || code == CudaApi::kInvalidPtx) {
       throw InputError(fmt::format("not a code object for {}: {}", info().arch->name, describe_error(code)));
     }
     succeeded(code, "cuModuleLoadData");

@@ -7,8 +7,8 @@
 #include <set>
 #include <utility>
 
+#include "device/gpu/fault.hpp"
 #include "device/gpu/worker.hpp"
-#include "support/text.hpp"
 
 namespace wavecheck {
 namespace {
@@ -57,14 +57,9 @@ WorkerMessage perform_device_call(Device& device, const WorkerMessage& request) 
   return reply;
 }
 
-Finding fault_behind(const WorkerLost& loss) {
-  const std::string message = loss.what();
-  if (loss.timed_out()) return {"hang", Severity::Error, message + ", so the kernel was killed"};
-  // ROCm prints one of these and aborts.
-  const bool memory = contains(message, "Memory access fault") ||
-                      contains(message, "MEMORY_APERTURE_VIOLATION") ||
-                      contains(message, "HSA_STATUS_ERROR_MEMORY_FAULT");
-  return {memory ? "out-of-bounds" : "trap", Severity::Error, message};
+std::optional<Finding> fault_behind(const WorkerLost& loss) {
+  if (!loss.timed_out()) return kernel_fault_behind_abort(loss.what());
+  return Finding{"hang", Severity::Error, fmt::format("{}, so the kernel was killed", loss.what())};
 }
 
 class IsolatedDevice : public Device {
@@ -175,11 +170,15 @@ class IsolatedDevice : public Device {
     try {
       return worker_->call(fields, data, running_ ? time_limit_seconds_ : kRuntimeCallLimitSeconds);
     } catch (const WorkerLost& loss) {
-      const bool kernel_at_fault = running_;
+      const std::optional<Finding> fault = running_ ? fault_behind(loss) : std::nullopt;
       abandon_child();
-      if (!kernel_at_fault) throw;
-      fault_ = fault_behind(loss);
+      if (!fault) throw;
+      fault_ = fault;
       return std::nullopt;
+    } catch (const CannotJudge&) {
+      // ROCm 7 can outlive an error of the queue that we cannot name, and then fails every further call.
+      if (running_) abandon_child();
+      throw;
     }
   }
 

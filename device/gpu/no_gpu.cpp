@@ -6,12 +6,11 @@
 #include <algorithm>
 #include <vector>
 
+#include "support/gpus.hpp"
 #include "support/text.hpp"
 
 namespace wavecheck {
 namespace {
-
-bool may_open_device(const fs::path& file) { return access(file.c_str(), R_OK | W_OK) == 0; }
 
 std::string explain_device_files(Vendor vendor, const fs::path& dev) {
   const bool amd = vendor == Vendor::Amd;

@@ -4,7 +4,7 @@
 
 #include <utility>
 
-#include "device/gpu/runtime_library.hpp"
+#include "device/gpu/fault.hpp"
 
 namespace wavecheck {
 

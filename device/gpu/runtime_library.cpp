@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 #include <link.h>
 
+#include "support/error.hpp"
 #include "support/files.hpp"
 
 namespace wavecheck {
@@ -34,30 +35,6 @@ RuntimeLibrary::Symbol RuntimeLibrary::operator[](const char* symbol) const {
   if (address == nullptr)
     throw CannotJudge(fmt::format("{} has no {}: it is too old; upgrade it", path_, symbol));
   return {address};
-}
-
-std::optional<Finding> kernel_fault(int code, const std::string& description) {
-  const auto fault = [&](const char* id) {
-    return Finding{id, Severity::Error, "the GPU reported " + description};
-  };
-  switch (code) {
-    case 700:  // illegal address
-    case 717:  // wrong address space
-      return fault("out-of-bounds");
-    case 701:
-      return fault("resource-limit");
-    case 702:  // the display watchdog
-      return fault("hang");
-    case 710:  // assert
-    case 714:  // stack overflow
-    case 715:  // illegal instruction
-    case 716:  // misaligned address
-    case 718:  // invalid program counter
-    case 719:  // any other exception, trap included
-      return fault("trap");
-    default:
-      return std::nullopt;
-  }
 }
 
 }  // namespace wavecheck

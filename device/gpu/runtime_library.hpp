@@ -1,10 +1,7 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
-
-#include "model/finding.hpp"
 
 namespace wavecheck {
 
@@ -33,9 +30,5 @@ class RuntimeLibrary {
   void* handle_ = nullptr;
   std::string path_;
 };
-
-/// The finding for an error code that blames the kernel rather than the machine. HIP and CUDA share the
-/// codes.
-std::optional<Finding> kernel_fault(int code, const std::string& description);
 
 }  // namespace wavecheck

@@ -105,11 +105,15 @@ class HipDevice : public RuntimeDevice {
 };
 
 std::vector<std::string> hip_library_candidates() {
-  std::vector<std::string> candidates = {"libamdhip64.so.7", "libamdhip64.so.6",
-                                         "/opt/rocm/lib/libamdhip64.so", "libamdhip64.so",
-                                         "libamdhip64.so.5"};
-  if (const auto root = environment_variable("ROCM_PATH"))
-    candidates.insert(candidates.begin(), *root + "/lib/libamdhip64.so");
+  // The loader's own search comes before /opt/rocm. A package without the headers may lack the plain name.
+  std::vector<std::string> folders = {"", "/opt/rocm/lib/"};
+  if (const auto root = environment_variable("ROCM_PATH")) folders.insert(folders.begin(), *root + "/lib/");
+  std::vector<std::string> candidates;
+  for (const std::string& folder : folders) {
+    if (!folder.empty()) candidates.push_back(folder + "libamdhip64.so");
+    for (const char* version : {".7", ".6"}) candidates.push_back(folder + "libamdhip64.so" + version);
+  }
+  candidates.insert(candidates.end(), {"libamdhip64.so", "libamdhip64.so.5"});
   return candidates;
 }
 

@@ -74,6 +74,15 @@ TEST_F(Compiler, CompilesAgainOnlyWhenAHeaderOrAFlagChanges) {
   EXPECT_EQ(size_and_cached(), std::pair(300U, false));
 }
 
+TEST_F(Compiler, ACopyOfAFolderGetsLineTablesThatNameTheCopy) {
+  for (const char* folder : {"original", "copy"}) {
+    const fs::path source =
+        files_.write(fs::path(folder) / "a.hip", "__global__ void a(int* p) { *p = 1; }\n");
+    EXPECT_THAT(compile_kernels({source}, require_arch("gfx942")).bytes,
+                HasSubstr(source.parent_path().string()));
+  }
+}
+
 TEST_F(Compiler, OneOfSeveralAtOnceDoesTheWork) {
   files_.write("kernel file.cu", kSizedByHeader);
   files_.write("size.h", "#define SIZE 64\n");

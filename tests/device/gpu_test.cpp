@@ -4,6 +4,7 @@
 #include "conformance/tensor/fill.hpp"
 #include "conformance/tensor/tensor_file.hpp"
 #include "device/compiler/compiler.hpp"
+#include "device/gpu/fault.hpp"
 #include "device/gpu/no_gpu.hpp"
 #include "support/json.hpp"
 #include "tests/harness/harness.hpp"
@@ -95,6 +96,17 @@ TEST_F(GpuBackEnd, FaultsAndHangsEndOnlyTheirOwnLaunch) {
               ElementsAre("hang"));
 }
 
+TEST_F(GpuBackEnd, AnErrorThatStaysInTheRuntimeSpoilsOnlyItsOwnLaunch) {
+  fs::create_directories(files_.path() / "rocm/lib");
+  // Found by its soname alone, as in a ROCm without the development files.
+  files_.copy(binary_dir() / "libhip6_double.so", "rocm/lib/libamdhip64.so.7");
+  const Outcome outcome =
+      files_.wavecheck({"check", "--json", "--device", "hip", launch("traps"), launch("sound")},
+                       {"ROCM_PATH=rocm", "DOUBLE_GPUS=gfx950", "DOUBLE_UNNAMED_FAULTS=1"});
+  EXPECT_EQ(outcome.status, 3);
+  EXPECT_THAT(outcomes(outcome), ElementsAre("error", "pass")) << outcome;
+}
+
 TEST_F(GpuBackEnd, CudaOptsInToLargeSharedMemory) {
   const Outcome outcome = on_cuda({"check", launch("staged", "ramp", "shared_bytes: 98304\n")});
   EXPECT_EQ(outcome.out, "pass  staged.yaml on CUDA double (sm_90)\n") << outcome;
@@ -154,6 +166,42 @@ TEST_F(GpuBackEnd, DoctorListsWhatIsThereAndTheFixForWhatIsNot) {
         "missing +NVIDIA compiler .*WAVECHECK_NVCC"}) {
     EXPECT_THAT(outcome.out, testing::ContainsRegex(line));
   }
+}
+
+TEST(GpuFault, TheMachinesTroublesAreNotTheKernels) {
+  const auto blamed = [](const std::string& words) {
+    return kernel_fault_behind_abort(words).value_or(Finding{}).id;
+  };
+  EXPECT_EQ(blamed("HW Exception by GPU node-2 (Agent handle: 0x5) reason :GPU Hang"), "hang");
+  EXPECT_EQ(blamed("HW Exception by GPU node-2 (Agent handle: 0x5) reason :ECC"), "");
+  EXPECT_EQ(blamed("Queue 0x7 Aborting with error : HSA_STATUS_ERROR_OUT_OF_RESOURCES: The runtime failed"),
+            "");
+  EXPECT_EQ(blamed("Queue 0x7 aborting with error : HSA_STATUS_ERROR_EXCEPTION: An HSAIL operation"), "trap");
+  EXPECT_FALSE(kernel_fault(214, "an uncorrectable ECC error"));
+  EXPECT_TRUE(kernel_fault(721, "a leak of tensor memory"));
+}
+
+Outcome compile_against_vendor_header(const fs::path& include, const std::string& definition) {
+  return Workspace().run({"c++", "-std=c++20", "-fsyntax-only", definition, "-I", source_dir(), "-I", include,
+                          source_dir() / "tests/device/fixtures/vendor_headers.cpp"});
+}
+
+TEST(VendorHeaders, OurHipCallsAreThoseOfRocm7) {
+  const auto python = peer_program("python");
+  SKIP_UNLESS(python, "needs the headers that Triton ships");
+  const Outcome triton = Workspace().run(
+      {*python, "-c", "import importlib.util as u; print(u.find_spec('triton').origin, end='')"});
+  const Outcome outcome = compile_against_vendor_header(
+      fs::path(triton.out).parent_path() / "backends/amd/include", "-D__HIP_PLATFORM_AMD__");
+  EXPECT_EQ(outcome.status, 0) << outcome;
+}
+
+TEST(VendorHeaders, OurCudaCallsAreThoseOfTheToolkit) {
+  const fs::path include =
+      fs::path(environment_variable("CUDA_HOME").value_or("/usr/local/cuda")) / "include";
+  SKIP_UNLESS(fs::exists(include / "cuda.h"), "needs the CUDA toolkit");
+  const Outcome outcome = compile_against_vendor_header(include, "-U__HIP_PLATFORM_AMD__");
+  EXPECT_EQ(outcome.status, 0) << outcome;
 }
 
 TEST(MissingGpu, AContainerWithoutRenderNodesIsToldWhatToPass) {

@@ -59,6 +59,14 @@ TEST_F(KfdTree, StacksTheVisibilityVariables) {
   EXPECT_EQ(visible({.cuda = "2,0"}), "20");
 }
 
+TEST_F(KfdTree, HipIsStricterThanRocrAboutSpelling) {
+  EXPECT_EQ(visible({.rocr = "0, 1"}), "01");
+  EXPECT_EQ(visible({.hip = "0, 1"}), "0");
+  EXPECT_EQ(visible({.hip = "01"}), "");
+  EXPECT_EQ(visible({.hip = "\"1,2\""}), "12");
+  EXPECT_EQ(visible({.hip = "GPU-fed,GPU-0000,GPU-FED,1"}), "30");
+}
+
 TEST(NvidiaTree, HandsOnTheInheritedTokens) {
   const Workspace machine;
   for (const char* file : {"dev/nvidia0", "dev/nvidia3", "dev/nvidiactl"}) machine.write(file, "");
