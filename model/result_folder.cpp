@@ -30,6 +30,7 @@ Json header_line(const RunHeader& header) {
   put_field(json, "suite", header.suite);
   json["started"] = header.started;
   put_field(json, "host", header.host);
+  put_field(json, "root", header.root);
   Json& plan = json["plan"];
   plan["digest"] = header.plan;
   plan["partition"] = header.partition;
@@ -51,6 +52,7 @@ RunHeader parse_header(const Json& json) {
   get_field(json, "suite", header.suite);
   get_field(json, "started", header.started);
   get_field(json, "host", header.host);
+  get_field(json, "root", header.root);
   if (const auto plan = json.find("plan"); plan != json.end()) {
     get_field(*plan, "digest", header.plan);
     get_field(*plan, "partition", header.partition);
@@ -80,7 +82,7 @@ class RunReader {
     } else if (type == "done") {
       const std::string id = line.at("id").get<std::string>();
       record_.done[id] = line.value("seconds", 0.0);
-      supersede(id);
+      drop(not_run_, id);
     } else {
       throw InputError("unknown type '" + type + "'" + suggest(type, {"run", "result", "done"}));
     }
@@ -92,24 +94,29 @@ class RunReader {
   }
 
  private:
+  using Positions = std::unordered_map<std::string, std::size_t>;
+
   void add_result(const Json& line) {
     Result result;
     result.arch = record_.header.arch;
     result.partition = record_.header.partition;
     line.get_to(result);
-    supersede(result.id);
-    if (!result.parent.empty()) supersede(result.parent);
+    drop(not_run_, result.id);
+    if (!result.parent.empty()) drop(not_run_, result.parent);
+    if (result.replaces_pass) drop(passes_, result.id);
     if (result.status == Status::NotRun) not_run_[result.id] = record_.results.size();
+    if (result.status == Status::Pass) passes_[result.id] = record_.results.size();
     record_.results.push_back(std::move(result));
   }
 
-  void supersede(const std::string& id) {
-    if (const auto earlier = not_run_.extract(id)) record_.results[earlier.mapped()].id.clear();
+  void drop(Positions& positions, const std::string& id) {
+    if (const auto earlier = positions.extract(id)) record_.results[earlier.mapped()].id.clear();
   }
 
   RunRecord record_;
   bool has_header_ = false;
-  std::unordered_map<std::string, std::size_t> not_run_;
+  Positions not_run_;
+  Positions passes_;
 };
 
 std::vector<fs::path> results_files_at(const fs::path& path) {

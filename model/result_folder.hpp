@@ -30,13 +30,14 @@ struct RunHeader {
   std::vector<std::string> other_tests;  // planned for the other partitions
   double started = 0;                    // seconds since 1970
   std::string host;
+  std::string root;  // what paths are relative to, within the repository: empty, or ending in a slash
 };
 
 /// One results.jsonl.
 struct RunRecord {
   std::filesystem::path file;
   RunHeader header;
-  /// In file order. A `not-run` that a resumed run made good is left out.
+  /// In file order. A `not-run` that a resumed run made good is left out, as is a pass that was replaced.
   std::vector<Result> results;
   /// The planned tests that report by case and got to their end, with their seconds in all: the "done" lines.
   std::map<std::string, double> done;

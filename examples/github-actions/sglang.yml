@@ -16,7 +16,7 @@ jobs:
       matrix:
         part: [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13]
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
       - run: bash scripts/ci/amd/amd_ci_start_container.sh
       - run: bash scripts/ci/amd/amd_ci_install_dependency.sh
       - run: docker cp /opt/wavecheck ci_sglang:/opt/wavecheck
@@ -27,7 +27,7 @@ jobs:
           --auto-partition-id ${{ matrix.part }} --auto-partition-size ${{ strategy.job-total }}
           --out /sglang-checkout/wavecheck-results
       - if: always()
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v6
         with:
           name: results-${{ matrix.part }}
           path: wavecheck-results
@@ -38,7 +38,7 @@ jobs:
     if: ${{ !cancelled() }}
     runs-on: self-hosted
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v7
         with:
           pattern: results-*
           path: ${{ runner.temp }}/results

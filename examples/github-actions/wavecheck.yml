@@ -18,7 +18,7 @@ jobs:
     outputs:
       matrix: ${{ steps.plan.outputs.matrix }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
       - id: plan
         run: |
           matrix=$(wavecheck plan --arch "$ARCH" --budget 45m --matrix)
@@ -33,14 +33,15 @@ jobs:
       fail-fast: false
       matrix: ${{ fromJSON(needs.plan.outputs.matrix) }}
     steps:
-      - uses: actions/checkout@v4
-      # exec lets the signal of a cancelled job reach wavecheck.
-      - run: exec wavecheck run --arch "$ARCH" --partition ${{ matrix.partition }} --out wavecheck-results
+      - uses: actions/checkout@v5
+      # exec lets the signal of a cancelled job reach wavecheck. The results go to a folder that each job finds
+      # empty, so that a job which fails early cannot upload those of an earlier one.
+      - run: exec wavecheck run --arch "$ARCH" --partition ${{ matrix.partition }} --out "$RUNNER_TEMP/results"
       - if: always()
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v6
         with:
           name: results-${{ matrix.index }}
-          path: wavecheck-results
+          path: ${{ runner.temp }}/results
           overwrite: true
 
   report:
@@ -48,7 +49,7 @@ jobs:
     if: ${{ !cancelled() }}
     runs-on: self-hosted
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v7
         with:
           pattern: results-*
           path: ${{ runner.temp }}/results

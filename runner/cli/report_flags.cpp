@@ -6,6 +6,7 @@
 #include "runner/report/html.hpp"
 #include "runner/report/junit.hpp"
 #include "runner/report/terminal.hpp"
+#include "support/annotation.hpp"
 #include "support/files.hpp"
 #include "support/json.hpp"
 
@@ -22,8 +23,7 @@ void ReportFlags::publish(const Summary& summary) const {
   if (!junit.empty()) write_file(junit, junit_xml(summary));
   if (!html.empty()) write_file(html, html_report(summary));
   if (const std::size_t room = step_summary_room()) append_step_summary(github_step_summary(summary, room));
-  if (environment_variable("GITHUB_ACTIONS") == "true")
-    fmt::print(json ? stderr : stdout, "{}", github_annotations(summary));
+  if (is_in_github_actions()) fmt::print(json ? stderr : stdout, "{}", github_annotations(summary));
   if (json) {
     print_json(summary);
   } else {

@@ -21,6 +21,15 @@ std::string this_host_name() {
   return name.data();
 }
 
+std::string place_in_repository(const fs::path& root) {
+  try {
+    const auto repository = git::Repository::open(root);
+    return repository ? repository->prefix() : "";
+  } catch (const InputError&) {
+    return "";  // a repository that cannot be read is no reason not to run
+  }
+}
+
 }  // namespace
 
 RunHeader describe_run(const fs::path& root, const DeviceChoice& device,
@@ -30,7 +39,8 @@ RunHeader describe_run(const fs::path& root, const DeviceChoice& device,
           .commit = git::head_commit(root).value_or(""),
           .suite = join(suites, ","),
           .started = seconds_since_1970(),
-          .host = this_host_name()};
+          .host = this_host_name(),
+          .root = place_in_repository(root)};
 }
 
 ResultLog::ResultLog(const fs::path& folder, const RunHeader& header, bool resume)

@@ -5,6 +5,7 @@
 
 #include <cerrno>
 
+#include "support/annotation.hpp"
 #include "support/bounded_text.hpp"
 #include "support/escape.hpp"
 #include "support/files.hpp"
@@ -15,35 +16,22 @@ namespace wavecheck {
 namespace {
 
 constexpr std::size_t kMostAnnotations = 10;
-constexpr std::size_t kLongestAnnotation = 4096;
 constexpr std::size_t kLargestStepSummary = std::size_t{1} << 20;
 constexpr std::size_t kSummaryOutputBytes = 3000;
 
-struct Annotation {
-  std::string title;
-  std::string message;
-  Location location;
-};
-
-std::string workflow_command(std::string_view level, const Annotation& annotation) {
-  std::string place;
-  if (!annotation.location.file.empty())
-    place = "file=" + escape_workflow_property(annotation.location.file) + ",";
-  if (!place.empty() && annotation.location.line > 0)
-    place += fmt::format("line={},", annotation.location.line);
-  return fmt::format("::{} {}title={}::{}\n", level, place,
-                     escape_workflow_property(shorten(annotation.title, 250)),
-                     escape_workflow_message(shorten(printable(annotation.message), kLongestAnnotation)));
-}
-
-std::string workflow_commands(std::string_view level, std::vector<Annotation> annotations) {
+/// GitHub takes a file's path from the root of the repository, and `root` leads from there to the project.
+std::string workflow_commands(std::string_view level, std::vector<Annotation> annotations,
+                              const fs::path& root) {
   if (annotations.size() > kMostAnnotations) {
     const std::size_t left_out = annotations.size() - (kMostAnnotations - 1);
     annotations.resize(kMostAnnotations - 1);
     annotations.push_back({"wavecheck", fmt::format("{} more; see the step's summary", left_out)});
   }
   std::string text;
-  for (const Annotation& annotation : annotations) text += workflow_command(level, annotation);
+  for (Annotation& annotation : annotations) {
+    if (std::string& file = annotation.location.file; !file.empty()) file = (root / file).lexically_normal();
+    text += workflow_command(level, annotation);
+  }
   return text;
 }
 
@@ -106,7 +94,9 @@ std::string github_annotations(const Summary& summary) {
   }
   for (const std::string& file : summary.idle_files)
     warnings.push_back({"no case ran", "No case ran in " + file, {file}});
-  return workflow_commands("error", std::move(errors)) + workflow_commands("warning", std::move(warnings));
+  const fs::path root = summary.runs.empty() ? "" : summary.runs.front().header.root;
+  return workflow_commands("error", std::move(errors), root) +
+         workflow_commands("warning", std::move(warnings), root);
 }
 
 std::string github_step_summary(const Summary& summary, std::size_t max_bytes) {

@@ -35,11 +35,26 @@ std::string junit_totals(const std::vector<const Result*>& results) {
                      elements["failure"], elements["error"], elements["skipped"], seconds);
 }
 
-std::string junit_case(const Result& result, std::string_view suite) {
-  const std::size_t separator = result.id.find("::");
-  std::string xml =
-      "    <testcase" + junit_attribute("classname", suite) +
-      junit_attribute("name", separator == std::string::npos ? result.id : result.id.substr(separator + 2));
+/// The element that gives the status, with the output in it or after it.
+std::string junit_outcome(const Result& result) {
+  const std::string_view element = junit_element(result.status);
+  const std::string output = escape_xml(head_and_tail(result.output, kJunitOutputBytes));
+  const std::string message = junit_attribute("message", result.message);
+  const std::string type =
+      junit_attribute("type", to_string(result.failure_class.value_or(FailureClass::Unknown)));
+  if (needs_attention(result)) {
+    return fmt::format("      <{0}{1}{2}>{3}{4}</{0}>\n", element, message, type, output,
+                       result.rerun.empty() ? "" : escape_xml("\nrerun: " + result.rerun));
+  }
+  std::string xml;
+  if (!element.empty()) xml = fmt::format("      <{}{}/>\n", element, message);
+  // Surefire's element for a pass that took a retry, which Jenkins reads too.
+  if (result.status == Status::Flaky) xml = fmt::format("      <flakyFailure{}{}/>\n", message, type);
+  return output.empty() ? xml : xml + "      <system-out>" + output + "</system-out>\n";
+}
+
+std::string junit_case(const Result& result, std::string_view suite, std::string_view name) {
+  std::string xml = "    <testcase" + junit_attribute("classname", suite) + junit_attribute("name", name);
   if (!result.location.file.empty()) xml += junit_attribute("file", result.location.file);
   if (result.location.line > 0) xml += junit_attribute("line", std::to_string(result.location.line));
   xml += fmt::format(
@@ -47,19 +62,20 @@ std::string junit_case(const Result& result, std::string_view suite) {
       "name=\"device\"{}/></properties>\n",
       result.seconds, junit_attribute("value", to_string(result.status)),
       junit_attribute("value", where_it_ran(result)));
-  const std::string_view element = junit_element(result.status);
-  const std::string output = escape_xml(head_and_tail(result.output, kJunitOutputBytes));
-  if (needs_attention(result)) {
-    xml +=
-        fmt::format("      <{0}{1}{2}>{3}{4}</{0}>\n", element, junit_attribute("message", result.message),
-                    junit_attribute("type", to_string(result.failure_class.value_or(FailureClass::Unknown))),
-                    output, result.rerun.empty() ? "" : escape_xml("\nrerun: " + result.rerun));
-  } else {
-    if (!element.empty())
-      xml += fmt::format("      <skipped{}/>\n", junit_attribute("message", result.message));
-    if (!output.empty()) xml += "      <system-out>" + output + "</system-out>\n";
+  return xml + junit_outcome(result) + "    </testcase>\n";
+}
+
+/// GitLab shows only the first case of a name, which could be a pass in the place of a failure.
+std::string junit_suite(const std::string& suite, const std::vector<const Result*>& members) {
+  std::string xml = "  <testsuite" + junit_attribute("name", suite) + junit_totals(members) + ">\n";
+  std::map<std::string, int> uses;
+  for (const Result* result : members) {
+    const std::size_t separator = result->id.find("::");
+    const std::string name = separator == std::string::npos ? result->id : result->id.substr(separator + 2);
+    const int use = ++uses[name];
+    xml += junit_case(*result, suite, use == 1 ? name : fmt::format("{} ({})", name, use));
   }
-  return xml + "    </testcase>\n";
+  return xml + "  </testsuite>\n";
 }
 
 }  // namespace
@@ -81,16 +97,12 @@ std::string junit_xml(const Summary& summary) {
   });
   std::map<std::string, std::vector<const Result*>> suites;
   for (const Result* result : results) {
-    suites[result->id.substr(0, result->id.find("::")) + (has_several_archs ? " on " + result->arch : "")]
-        .push_back(result);
+    const std::string arch = has_several_archs && !result->arch.empty() ? " on " + result->arch : "";
+    suites[result->id.substr(0, result->id.find("::")) + arch].push_back(result);
   }
   std::string xml = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"wavecheck\"" +
                     junit_totals(results) + ">\n";
-  for (const auto& [name, members] : suites) {
-    xml += "  <testsuite" + junit_attribute("name", name) + junit_totals(members) + ">\n";
-    for (const Result* result : members) xml += junit_case(*result, name);
-    xml += "  </testsuite>\n";
-  }
+  for (const auto& [name, members] : suites) xml += junit_suite(name, members);
   return xml + "</testsuites>\n";
 }
 

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <set>
 
 #include "support/escape.hpp"
 #include "support/files.hpp"
@@ -116,8 +117,13 @@ std::string summary_text(const Summary& summary, const Palette& palette) {
   std::string text;
   std::size_t shown = 0;
   for (const auto& [cause, results] : summary.failures_by_class()) {
-    for (const Result* result : results)
-      text += failure_block(*result, ++shown <= kFailuresWithOutput, palette);
+    std::set<std::string_view> messages;
+    for (const Result* result : results) {
+      // With a known class the message is the evidence, so an equal one means the same cause.
+      const bool is_new = messages.insert(result->message).second || cause == FailureClass::Unknown ||
+                          result->status != Status::Fail;
+      text += failure_block(*result, is_new && ++shown <= kFailuresWithOutput, palette);
+    }
   }
   text += remarks(summary, palette) + class_table(summary);
   const Status overall = summary.exit_status(false) == ExitStatus::Ok ? Status::Pass : Status::Fail;

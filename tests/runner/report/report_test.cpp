@@ -99,6 +99,26 @@ TEST(Junit, StaysValidForEveryByteAndShowsWhatIsMissing) {
   EXPECT_EQ(document.child("testsuites").attribute("tests").as_int(), 3);
 }
 
+TEST(Junit, GivesEachCaseItsOwnNameAndMarksAFlakyOne) {
+  RunRecord first{.header = {.arch = "gfx942", .suite = "a"},
+                  .results = {{.id = "t::x", .status = Status::Flaky}}};
+  RunRecord second{.header = {.arch = "gfx942", .suite = "b"},
+                   .results = {{.id = "t::x", .status = Status::Fail}}};
+  pugi::xml_document document;
+  ASSERT_TRUE(document.load_string(junit_xml(Summary({first, second}, Coverage::AllPartitions)).c_str()));
+  EXPECT_EQ(document.select_nodes("//testcase[@name='x']/flakyFailure[@type]").size(), 1U);
+  EXPECT_EQ(document.select_nodes("//testcase[@name='x (2)']/failure").size(), 1U);
+}
+
+TEST(Github, PlacesAnnotationsFromTheRepositorysRoot) {
+  const TestProject project;
+  project.write("engine/wavecheck.yaml", "version: 1\ntests: [{kind: launch, path: launch.yaml}]\n");
+  project.write("engine/launch.yaml", "version: 1\n");
+  project.shell("git init -q . && wavecheck -C engine run --out ../out");
+  EXPECT_THAT(project.command({"report", "out"}, {"GITHUB_ACTIONS=true"}).out,
+              testing::StartsWith("::error file=engine/launch.yaml,"));
+}
+
 TEST(Github, KeepsToItsLimits) {
   const Summary summary({failures_with(40, std::string(5000, 'x'))}, Coverage::AllPartitions);
   const std::string annotations = github_annotations(summary);
@@ -132,6 +152,17 @@ unknown                  1      0  none of the other classes
 
 1 fail, 1 xfail; 1 on the gfx942 emulator, 1 on the host
 )");
+}
+
+TEST(Terminal, ShowsTheOutputOfOneKnownCauseOnce) {
+  RunRecord run = failures_with(3, "boom");
+  const auto excerpts = [&] {
+    const std::string text = summary_text(Summary({run}, Coverage::AllPartitions), {});
+    return std::ranges::count(split_lines(text), "    | boom");
+  };
+  EXPECT_EQ(excerpts(), 3);
+  for (Result& result : run.results) result.failure_class = FailureClass::MissingDependency;
+  EXPECT_EQ(excerpts(), 1);
 }
 
 TEST(Terminal, ATestCannotIssueWorkflowCommands) {
