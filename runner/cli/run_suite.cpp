@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <climits>
+#include <cmath>
 
 #include "registry/sglang_tree.hpp"
 #include "runner/cli/run.hpp"
@@ -9,6 +9,7 @@
 #include "runner/execute/result_log.hpp"
 #include "runner/sglang/suite_plan.hpp"
 #include "runner/sglang/suite_run.hpp"
+#include "support/annotation.hpp"
 #include "support/escape.hpp"
 #include "support/log.hpp"
 #include "support/text.hpp"
@@ -16,18 +17,17 @@
 namespace wavecheck {
 namespace {
 
-std::pair<std::string, int> parse_timeout_override(const std::string& text) {
+std::pair<std::string, double> parse_timeout_override(const std::string& text) {
   const std::size_t equals = text.rfind('=');
-  const auto seconds = equals == std::string::npos ? std::nullopt : parse_integer(text.substr(equals + 1));
-  if (!seconds || *seconds <= 0 || *seconds > INT_MAX)
+  const auto seconds = equals == std::string::npos ? std::nullopt : parse_number(text.substr(equals + 1));
+  if (equals == 0 || !seconds || !std::isfinite(*seconds) || *seconds <= 0)
     throw InputError("--timeout-override takes PATH=SECONDS, not '" + text + "'");
-  return {text.substr(0, equals), static_cast<int>(*seconds)};
+  return {text.substr(0, equals), *seconds};
 }
 
 void warn_loudly(const std::string& warning) {
   log_warning(escape_terminal(warning));
-  if (environment_variable("GITHUB_ACTIONS") == "true")
-    fmt::print("::warning title=wavecheck run-suite::{}\n", escape_workflow_message(warning));
+  if (is_in_github_actions()) fmt::print("{}", workflow_command("warning", {"wavecheck run-suite", warning}));
 }
 
 struct RunSuiteCommand {
@@ -88,7 +88,17 @@ struct RunSuiteCommand {
     return status == ExitStatus::CannotJudge ? ExitStatus::Failed : status;
   }
 
+  /// The original forks only to save the time of imports, and not at all with retries.
+  void check_fork_flags() const {
+    if (fork_batch_size <= 0) throw InputError("--fork-worker-batch-size must be positive");
+    if (fork_batch_size == 1 || options.enable_retry) return;
+    log_warning(
+        "--fork-worker-batch-size has no effect: each file gets a new interpreter with nothing preloaded, so "
+        "its imports count towards its time limit");
+  }
+
   ExitStatus run_registered_suite() {
+    check_fork_flags();
     if (request.backend.empty()) throw InputError("--hw is required");
     if (!keyword.empty()) throw InputError("-k applies to the diffusion suite 'unit' only");
     for (const std::string& text : timeout_overrides)

@@ -41,7 +41,9 @@ class SuitePlanner {
     } catch (const InputError& error) {
       throw RegistryError(error.what());
     }
-    for (const std::string_view name : split(request.suite, ',')) suites_.emplace_back(trim(name));
+    for (const std::string_view name : split(request.suite, ',')) {
+      if (!trim(name).empty()) suites_.emplace_back(trim(name));
+    }
   }
 
   SuitePlan plan() {
@@ -49,6 +51,10 @@ class SuitePlanner {
     check_registered_suites();
     for (const std::string& suite : suites_) warn_if_unknown(suite);
     choose_files();
+    if (!request_.only_file_list.empty()) keep_listed_files();
+    if (plan_.files.empty() && plan_.warnings.empty())
+      plan_.warnings.push_back(
+          fmt::format("NO TEST WILL RUN for suite '{}': {}", request_.suite, why_empty()));
     partition();
     describe_choice();
     return std::move(plan_);
@@ -98,26 +104,34 @@ class SuitePlanner {
                           request_.backend, suggest(suite, {registered.begin(), registered.end()})));
   }
 
-  /// The paths in --only-file-list, which may be absolute, or relative to the root or to test/.
-  std::set<fs::path> listed_files() const {
-    std::set<fs::path> files;
-    const std::string text = read_text(request_.only_file_list);
-    for (const std::string_view line : split_lines(text)) {
-      const std::string_view path = trim(line.substr(0, line.find("::")));
-      files.insert({(root_ / path).lexically_normal(), (root_ / "test" / path).lexically_normal()});
-    }
-    return files;
-  }
-
   void choose_files() {
-    const auto listed = request_.only_file_list.empty() ? std::nullopt : std::optional(listed_files());
     for (const Test& test : all_) {
       if (test.backend != request_.backend || test.nightly != request_.nightly ||
           std::ranges::count(suites_, test.suite) == 0)
         continue;
-      if (listed && !listed->contains(full_path(test))) continue;
       (test.disabled ? disabled_ : plan_.files).push_back(test);
     }
+  }
+
+  /// The list's paths may be absolute, or relative to the root or to test/.
+  void keep_listed_files() {
+    std::set<fs::path> listed;
+    const std::string text = replace_all(read_text(request_.only_file_list), "\\", "/");
+    for (const std::string_view line : split_lines(text)) {
+      const std::string_view path = trim(line.substr(0, line.find("::")));
+      listed.insert({(root_ / path).lexically_normal(), (root_ / "test" / path).lexically_normal()});
+    }
+    if (trim(text).empty())
+      plan_.text += fmt::format("Warning: empty only-file list: {}\n", request_.only_file_list);
+    const std::size_t before = plan_.files.size();
+    std::erase_if(plan_.files, [&](const Test& test) { return !listed.contains(full_path(test)); });
+    plan_.text += fmt::format("Precision filter (--only-file-list {}): {} -> {} test file(s)\n",
+                              request_.only_file_list, before, plan_.files.size());
+  }
+
+  std::string_view why_empty() const {
+    if (!request_.only_file_list.empty()) return "--only-file-list names none of its enabled files";
+    return disabled_.empty() ? "that names no suite" : "all its files are disabled";
   }
 
   /// A file that is missing or malformed gives none, as in the original.

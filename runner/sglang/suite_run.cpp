@@ -27,7 +27,7 @@ void print_marker(fmt::format_string<Arguments...> format, Arguments&&... argume
 
 struct FileLimit {
   double seconds;
-  std::string text;  // the original prints a given limit as an int and a derived one as a float
+  std::string text;  // the original prints the flat limit as an int and the others as floats
 };
 
 /// One file's latest attempt.
@@ -118,8 +118,7 @@ class SuiteRun {
  private:
   FileLimit limit_of(const Test& test, const FileOutcome& file) const {
     for (const auto& [suffix, seconds] : options_.timeout_overrides) {
-      if (file.attempts == 1 && file.path.ends_with(suffix))
-        return {static_cast<double>(seconds), std::to_string(seconds)};
+      if (file.attempts == 1 && file.path.ends_with(suffix)) return {seconds, float_repr(seconds)};
     }
     const double derived = std::max(1.5 * test.est_time, test.est_time + 1800);
     if (options_.timeout_from_est_time) return {derived, float_repr(derived)};

@@ -18,7 +18,7 @@ struct SuiteOptions {
   int retry_wait_seconds = 60;
   int retry_timeout_increase = 600;
   /// Seconds for the first attempt of the files whose path ends so.
-  std::vector<std::pair<std::string, int>> timeout_overrides;
+  std::vector<std::pair<std::string, double>> timeout_overrides;
 };
 
 /// Returns whether every file passed. An observer gets a result for each file; the files' two streams are

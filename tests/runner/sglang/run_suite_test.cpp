@@ -119,9 +119,9 @@ TEST_F(RunSuite, RetriesWhatTheOriginalRetries) {
   }
   EXPECT_EQ(result("test/registered/a.py").status, Status::Flaky);
   EXPECT_EQ(result("test/registered/b.py").status, Status::Fail);
-  EXPECT_THAT(run_suite("--suite s --continue-on-error --timeout-override d.py=1").out,
-              testing::AllOf(HasSubstr("✗ TIMEOUT: ~/test/registered/d.py after 1 seconds"),
-                             HasSubstr("d.py (timeout after 1s)")));
+  EXPECT_THAT(run_suite("--suite s --continue-on-error --timeout-override d.py=0.5").out,
+              testing::AllOf(HasSubstr("✗ TIMEOUT: ~/test/registered/d.py after 0.5 seconds"),
+                             HasSubstr("d.py (timeout after 0.5s)")));
 }
 
 TEST_F(RunSuite, KeepsTheOriginalsExitStatuses) {
@@ -149,6 +149,26 @@ TEST_F(RunSuite, KeepsTheOriginalsExitStatuses) {
   file("b.py", "register_cuda_ci(suite='base-a')");
   EXPECT_THAT(run_suite("--suite stage-b").out,
               HasSubstr("test/registered/b.py:3: est_time is a required constant"));
+}
+
+TEST_F(RunSuite, SaysThatItDoesNotFork) {
+  file("a.py", "register_amd_ci(1, 's')");
+  const Outcome outcome = run_suite("--suite s --fork-worker-batch-size 20 --fork-worker-preload torch");
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_THAT(outcome.out, HasSubstr("warning: --fork-worker-batch-size has no effect"));
+  EXPECT_THAT(run_suite("--suite s --fork-worker-batch-size 1").out, Not(HasSubstr("warning")));
+  EXPECT_EQ(run_suite("--suite s --fork-worker-batch-size 0").status, 2);
+}
+
+TEST_F(RunSuite, SaysWhyAKnownSuiteRunsNothing) {
+  file("a.py", "register_amd_ci(1, 's')");
+  file("b.py", "register_amd_ci(1, 'off', disabled='broken')");
+  write("list", "test/registered/renamed.py\n");
+  EXPECT_THAT(run_suite("--suite s, --only-file-list ../list").out,
+              testing::AllOf(HasSubstr("Precision filter (--only-file-list ../list): 1 -> 0 test file(s)\n"),
+                             HasSubstr("NO TEST WILL RUN for suite 's,': --only-file-list names none")));
+  EXPECT_THAT(run_suite("--suite off").out,
+              HasSubstr("NO TEST WILL RUN for suite 'off': all its files are disabled"));
 }
 
 TEST_F(RunSuite, AModelFileChangesTheSplit) {
