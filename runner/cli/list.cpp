@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "runner/cli/test_flags.hpp"
+#include "runner/execute/pattern_checks.hpp"
 #include "support/escape.hpp"
 #include "support/json.hpp"
 #include "support/log.hpp"
@@ -39,8 +40,9 @@ struct ListCommand {
 
   ExitStatus run() const {
     const Project project = where.open();
-    const std::vector<Test> tests =
-        select_registrations(project.manifest, filter.applied_to(where.selection(project), project));
+    const Selection selection = filter.applied_to(where.selection(project), project);
+    const std::vector<Test> tests = select_registrations(project.manifest, selection);
+    check_exclusions(project.manifest, selection);
     if (json) {
       Json list = Json::array();
       for (const Test& test : tests) list.push_back(listed_test(test));

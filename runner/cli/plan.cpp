@@ -1,4 +1,5 @@
 #include "runner/execute/plan.hpp"
+#include "runner/execute/pattern_checks.hpp"
 
 #include <fmt/core.h>
 
@@ -90,7 +91,9 @@ struct PlanCommand {
     if (partitions) check_partition_count(*partitions);
     const double limit = budget.empty() ? HUGE_VAL : parse_duration(budget, "--budget");
     const Project project = where.open();
-    const Workload work(project, filter.applied_to(where.selection(project), project), history);
+    const Selection selection = filter.applied_to(where.selection(project), project);
+    const Workload work(project, selection, history);
+    check_exclusions(project.manifest, selection);
     const Split split =
         balanced_split(work.items(), partitions ? *partitions : partitions_for_budget(work.items(), limit));
     const std::vector<Finding> findings = partitions_over_budget(work, split, limit);

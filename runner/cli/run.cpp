@@ -7,6 +7,7 @@
 #include "registry/partition_index.hpp"
 #include "runner/execute/child_pool.hpp"
 #include "runner/execute/executor.hpp"
+#include "runner/execute/pattern_checks.hpp"
 #include "runner/execute/plan.hpp"
 #include "runner/execute/result_log.hpp"
 #include "runner/report/junit.hpp"
@@ -60,22 +61,6 @@ void announce_run(const Project& project, const PartitionIndex& partition, std::
   }
 }
 
-/// Whether a Python file has a case that was asked for is known only once it has run.
-void require_named_cases(const IdFilter& wanted, const Summary& summary) {
-  std::unordered_set<std::string_view> ids;
-  for (const Result* result : summary.results) ids.insert(result->id);
-  for (const std::string& pattern : wanted.patterns()) {
-    if (!contains(pattern, "::") || ids.contains(pattern)) continue;
-    IdFilter alone;
-    alone.add(pattern);
-    if (std::ranges::none_of(
-            ids, [&](std::string_view id) { return alone.matches(id) || alone.reaches_into(id); })) {
-      throw InputError(fmt::format("no case matches '{}'", pattern));
-    }
-  }
-  if (ids.empty()) throw InputError("no case is selected");
-}
-
 fs::path default_result_folder(const Project& project, const PartitionIndex& partition) {
   const std::string part = partition.count > 1 ? fmt::format("-part{}", partition.index) : "";
   return fs::path("wavecheck-results") / fmt::format("{}{}", project.device.arch->name, part);
@@ -123,6 +108,7 @@ ExitStatus RunCommand::run() {
     for (const std::string& id : ids_to_rerun(rerun_failed)) selection.wanted.add(id);
   }
   const Workload work(project, selection, history);
+  ExclusionWatch exclusions(check_exclusions(project.manifest, selection));
   const Split split = balanced_split(work.items(), part.count);
   RunHeader header = describe_run(project.manifest.root, project.device, selection.suites);
   describe_plan(work.tests(), split, part.index, header, selection);
@@ -135,7 +121,8 @@ ExitStatus RunCommand::run() {
   }
   announce_run(project, part, tests.size(), header.tests.size() - tests.size());
   std::optional<ProgressView> progress(std::in_place, tests, show_output);
-  const int signal = execute_tests(project, selection, settings, tests, {&log, &*progress}, log.settled());
+  const int signal =
+      execute_tests(project, selection, settings, tests, {&log, &*progress, &exclusions}, log.settled());
   progress.reset();
 
   const Summary summary({log.close()}, Coverage::OwnPartition);
@@ -144,7 +131,10 @@ ExitStatus RunCommand::run() {
   log_info(signal == 0 ? "the results are in " + folder.string()
                        : "interrupted; the same command with --resume runs the rest");
   if (signal != 0) die_of_signal(signal);
-  if (part.count == 1 && summary.count(Status::NotRun) == 0) require_named_cases(selection.wanted, summary);
+  if (summary.count(Status::NotRun) == 0) {
+    if (!resume) exclusions.warn_of_unused(header);
+    require_named_cases(selection.wanted, summary.runs.front());
+  }
   // One partition may well hold only skips. `report` judges that over all of them.
   return summary.exit_status(reports.allow_empty || part.count > 1);
 }

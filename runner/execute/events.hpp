@@ -16,7 +16,9 @@ class RunObserver {
   /// A worker turns to this test or case, or goes idle if the id is empty.
   virtual void began(int /*worker*/, const std::string& /*id*/) {}
   virtual void output(std::string_view /*bytes*/) {}
-  /// Final: after the policy and any retries. Once for each id.
+  /// A Python case that the selection does not want.
+  virtual void left_out(const std::string& /*id*/) {}
+  /// Final: after the policy and any retries. Once for each id, unless it `replaces_pass`.
   virtual void result(const Result& /*result*/) {}
   /// A planned test has all its results. Not called for one that the run gave up on.
   virtual void ended(const Test& /*test*/, double /*seconds*/) {}

@@ -7,6 +7,7 @@
 #include "registry/gtest_program.hpp"
 #include "runner/execute/case_reports.hpp"
 #include "runner/execute/clock.hpp"
+#include "runner/execute/fork_watch.hpp"
 #include "runner/execute/gtest_text.hpp"
 #include "runner/execute/marked_stream.hpp"
 #include "runner/execute/session.hpp"
@@ -19,11 +20,16 @@ namespace {
 constexpr std::uint64_t kLargestGtestSeed = 99999;
 constexpr std::size_t kMostStrayFailures = 16;
 
-std::optional<Status> status_of_gtest_tag(std::string_view tag) {
-  if (tag == "[       OK ]") return Status::Pass;
-  if (tag == "[  FAILED  ]") return Status::Fail;
-  if (tag == "[  SKIPPED ]") return Status::Skip;
-  return std::nullopt;
+/// It would turn the cases after a failure into skips. Versions before 1.11 refuse the flag that undoes it.
+bool asks_to_fail_fast(const Entry& entry) {
+  return entry.environment.contains("GTEST_FAIL_FAST") ||
+         std::ranges::any_of(entry.arguments,
+                             [](const std::string& word) { return contains(word, "gtest_fail_fast"); });
+}
+
+/// AddressSanitizer ends a program with status 1, as GoogleTest does for a failed case.
+bool has_sanitizer_report(std::string_view output) {
+  return contains(output, "SUMMARY: ") && contains(output, "Sanitizer: ");
 }
 
 class GtestSession : public Session {
@@ -46,6 +52,7 @@ class GtestSession : public Session {
     spec.command.insert(spec.command.end(),
                         {"--gtest_filter=" + gtest_filter(names), "--gtest_color=no", "--gtest_print_time=1",
                          "--gtest_repeat=1", "--gtest_output=json:" + report_file().string()});
+    if (asks_to_fail_fast(*first.entry)) spec.command.emplace_back("--gtest_fail_fast=0");
     if (first.disabled) spec.command.emplace_back("--gtest_also_run_disabled_tests");
     if (const auto seed = context_.settings.shuffle) {
       spec.command.insert(
@@ -69,8 +76,9 @@ class GtestSession : public Session {
     const std::string output = take_text_between_cases();
     if (!saw_progress_) return finish_unmarked(end, output);
     if (!waiting_.empty()) return finish_early(end, output);
-    if (!end.succeeded() && (!stray_failures_.empty() || !any_failed_ || !ran_to_its_end(end)))
-      blame_program(end, output);
+    const bool cases_explain_exit =
+        any_failed_ && ran_to_its_end(end) && stray_failures_.empty() && !has_sanitizer_report(output);
+    if (!end.succeeded() && !cases_explain_exit) blame_program(end, output);
     settle_current();
     return {};
   }
@@ -90,11 +98,12 @@ class GtestSession : public Session {
 
   bool on_marker(std::string_view tag, std::string_view rest) {
     if (context_.listener.is_stopping()) return false;
-    if (const auto status = status_of_gtest_tag(tag)) return on_verdict(*status, rest);
-    if (is_in_case())
-      return false;  // the case runs another GoogleTest program, or prints what looks like one
-    if (tag == "[ RUN      ]") return on_case(rest);
-    if (tag != "[----------]") return false;
+    if (const auto verdict = parse_gtest_verdict(tag, rest)) return on_verdict(*verdict);
+    if (tag == kGtestRunTag) forks_.began(rest);
+    // The case runs another GoogleTest program, or prints what looks like one.
+    if (is_in_case()) return false;
+    if (tag == kGtestRunTag) return on_case(rest);
+    if (tag != kGtestBoundaryTag) return false;
     on_boundary(rest);
     return true;
   }
@@ -113,14 +122,15 @@ class GtestSession : public Session {
     return true;
   }
 
-  bool on_verdict(Status status, std::string_view rest) {
-    const auto seconds = current_ && !current_->ended
-                             ? gtest_verdict_seconds(rest, current_->test->case_name())
-                             : std::nullopt;
-    if (!seconds) return false;
+  bool on_verdict(const GtestVerdict& verdict) {
+    const auto [status, name, seconds] = verdict;
+    forks_.ended(name);
+    const bool may_overrule = status == Status::Fail && forks_.has_forked();
+    if (!current_ || current_->test->case_name() != name) return may_overrule && overrule_pass(verdict);
+    if (current_->ended && !may_overrule) return false;
     Result& result = current_->result;
     result.output += output_.take();
-    result.seconds = *seconds;
+    result.seconds = seconds;
     if (result.status != Status::Fail) result.status = status;
     // GoogleTest calls the cases of a suite whose set-up failed skipped.
     if (const std::string failure = global_failure_ + suite_failure_;
@@ -133,15 +143,34 @@ class GtestSession : public Session {
     return true;
   }
 
+  /// A fork that returns from its case goes on as a copy of the program, and may print its verdicts first.
+  bool overrule_pass(const GtestVerdict& verdict) {
+    const auto passed = passed_.extract(verdict.name);
+    if (!passed) return false;
+    Result result{.id = passed.mapped()->id, .status = Status::Fail, .output = output_.take()};
+    result.message = "failed, after a forked copy of the program had passed it";
+    explain_gtest_result(result);
+    result.replaces_pass = true;
+    any_failed_ = true;
+    settle(*passed.mapped(), std::move(result), verdict.seconds);
+    return true;
+  }
+
   /// The start or end of a suite, or of the global set-up or tear-down.
   void on_boundary(std::string_view rest) {
     saw_progress_ = true;
     const std::string before = take_text_between_cases();
-    if (!current_ && last_settled_ == nullptr && has_gtest_failure(before)) global_failure_ = before;
+    const bool follows_cases = current_ || last_settled_ != nullptr;
+    if (!follows_cases && has_gtest_failure(before)) global_failure_ = before;
+    if (!follows_cases && has_gtest_skip(before)) global_skip_ = before;
     suite_failure_.clear();
     if (current_) current_->ended = true;
     // The last case waits for the exit status, so that a kill cannot lose a failure of the tear-down.
-    if (!waiting_.empty()) settle_current();
+    if (!waiting_.empty()) {
+      // Reported at once, since a run that resumes after a kill or a GPU fault would not meet it again.
+      if (follows_cases && has_gtest_failure(before)) blame_program({.exit_code = 1}, "");
+      settle_current();
+    }
     constexpr std::string_view kFrom = " from ";
     const std::size_t from = rest.find(kFrom);
     const bool opens_suite = from != std::string_view::npos && !rest.ends_with(" total)");
@@ -174,6 +203,7 @@ class GtestSession : public Session {
     result.seconds = seconds;
     reports_.apply(std::string(test.case_name()), result);
     waiting_.erase(test.case_name());
+    if (result.status == Status::Pass) passed_.emplace(test.case_name(), &test);
     last_settled_ = &test;
     context_.listener.observed(test, std::move(result));
   }
@@ -182,6 +212,8 @@ class GtestSession : public Session {
   void blame_program(const ProcessEnd& end, const std::string& output) {
     const Test& last = current_ ? *current_->test : *last_settled_;
     Result result = result_of_exit(last.path, end, failure_text(output));
+    stray_failures_.clear();
+    any_failed_ = true;
     if (result.status == Status::Fail) explain_gtest_result(result);
     result.message = "outside its cases, the program failed: " + result.message;
     if (context_.batch.size() == 1 && current_ && current_->result.status != Status::Fail) {
@@ -214,6 +246,11 @@ class GtestSession : public Session {
   }
 
   Result never_began(const Test& test, const ProcessEnd& end, const std::string& output) const {
+    if (end.succeeded() && !global_skip_.empty()) {
+      Result skip{.id = test.id, .status = Status::Skip, .output = global_skip_};
+      explain_gtest_result(skip);
+      return skip;
+    }
     Result result = result_of_exit(test.id, end, failure_text(output));
     if (end.succeeded()) result.status = Status::Error;
     result.message = "the program " + to_string(end) + " without running this case";
@@ -230,14 +267,15 @@ class GtestSession : public Session {
     if (!end.succeeded() && !explains_exit) results.clear();
     for (Result& result : results) {
       const auto found = waiting_.find(result.id);
-      // A skip in a failed run may hide a failed set-up.
-      if (found == waiting_.end() || (result.status == Status::Skip && !end.succeeded())) continue;
+      // The report may lack a failed set-up or tear-down, so the other cases of a failed run go again.
+      if (found == waiting_.end() || (result.status != Status::Fail && !end.succeeded())) continue;
       result.id = found->second->id;
       current_ = Case{found->second, std::move(result)};
       settle_current();
     }
     if (context_.batch.size() == 1 && !waiting_.empty())
       settle(*context_.batch[0], never_began(*context_.batch[0], end, output), 0);
+    if (last_settled_ != nullptr) return rest_as_one_batch();
     std::vector<Batch> singles;
     singles.reserve(waiting_.size());
     for (const auto& [name, test] : waiting_) singles.push_back({test});
@@ -256,9 +294,12 @@ class GtestSession : public Session {
   MarkedStream stream_{[this](std::string_view text) { output_.append(text); },
                        [this](std::string_view tag, std::string_view rest) { return on_marker(tag, rest); }};
   std::map<std::string_view, const Test*> waiting_;
+  std::map<std::string_view, const Test*> passed_;
+  ForkWatch forks_{context_.batch};
   std::optional<Case> current_;
   std::string suite_in_set_up_;
   std::string global_failure_;
+  std::string global_skip_;  // with it, GoogleTest runs no case and marks none
   std::string suite_failure_;
   std::vector<std::string> stray_failures_;  // failed assertions that no case's result carries
   bool saw_progress_ = false;

@@ -11,6 +11,19 @@ namespace {
 constexpr std::string_view kGtestFailure = ": Failure\n";
 constexpr std::string_view kGtestSkip = ": Skipped\n";
 
+std::optional<Status> status_of_gtest_tag(std::string_view tag) {
+  if (tag == "[       OK ]") return Status::Pass;
+  if (tag == "[  FAILED  ]") return Status::Fail;
+  if (tag == "[  SKIPPED ]") return Status::Skip;
+  return std::nullopt;
+}
+
+/// After a skip in the global set-up the report calls every case completed, with time 0 for its start.
+bool has_begun(const Json& test) {
+  return test.value("status", "") == "RUN" && test.contains("name") &&
+         !test.value("timestamp", "").starts_with("19");
+}
+
 Result reported_gtest_result(const Json& suite, const Json& test) {
   Result result{.id = suite.at("name").get<std::string>() + "." + test.at("name").get<std::string>()};
   const std::string time = test.value("time", "0s");
@@ -37,19 +50,19 @@ std::string gtest_filter(const std::vector<std::string_view>& names) {
   return filter;
 }
 
-std::optional<double> gtest_verdict_seconds(std::string_view rest, std::string_view name) {
-  if (!rest.starts_with(name)) return std::nullopt;
-  rest.remove_prefix(name.size());
-  if (!rest.starts_with(" (") && !rest.starts_with(", where ")) return std::nullopt;
+std::optional<GtestVerdict> parse_gtest_verdict(std::string_view tag, std::string_view rest) {
+  const auto status = status_of_gtest_tag(tag);
   // Another thread's output can land between the time and the end of the line.
   const std::size_t unit = rest.rfind(" ms)");
-  const std::size_t open = rest.rfind('(', unit);
-  if (unit == std::string_view::npos || open == std::string_view::npos) return std::nullopt;
-  const auto milliseconds = parse_number(rest.substr(open + 1, unit - open - 1));
-  return milliseconds ? std::optional(*milliseconds / 1000) : std::nullopt;
+  const std::size_t open = rest.rfind(" (", unit);
+  if (!status || unit == std::string_view::npos || open == std::string_view::npos) return std::nullopt;
+  const auto milliseconds = parse_number(rest.substr(open + 2, unit - open - 2));
+  if (!milliseconds) return std::nullopt;
+  return GtestVerdict{*status, rest.substr(0, std::min(open, rest.find(", where "))), *milliseconds / 1000};
 }
 
 bool has_gtest_failure(std::string_view output) { return contains(output, kGtestFailure); }
+bool has_gtest_skip(std::string_view output) { return contains(output, kGtestSkip); }
 
 void explain_gtest_result(Result& result) {
   const std::string_view output = result.output;
@@ -67,6 +80,7 @@ void explain_gtest_result(Result& result) {
   std::vector<std::string> lines;
   for (const std::string_view line : split_lines(output.substr(found + heading.size(), 1000))) {
     if (lines.size() == kMostLines || trim(line).empty() || line.ends_with(": Failure")) break;
+    if (!lines.empty() && trim(line) == lines.front()) break;  // a skip in the global set-up is printed twice
     lines.emplace_back(trim(line));
   }
   result.message = join(lines, " ");
@@ -78,8 +92,7 @@ std::vector<Result> parse_gtest_report(std::string_view json) {
     const Json report = parse_json(json, {});
     for (const Json& suite : report.at("testsuites")) {
       for (const Json& test : suite.at("testsuite")) {
-        if (test.value("status", "") == "RUN" && test.contains("name"))
-          results.push_back(reported_gtest_result(suite, test));
+        if (has_begun(test)) results.push_back(reported_gtest_result(suite, test));
       }
     }
   } catch (const std::exception&) {

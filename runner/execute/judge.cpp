@@ -37,6 +37,20 @@ void classify_failure(Result& result) {
                        : shorten(result.message, kLongestMessage / 2) + ": " + std::string(evidence);
 }
 
+/// Whether a test can print an error of this class, fall back on something else, and go on to its checks.
+bool is_survivable(FailureClass cause) {
+  using enum FailureClass;
+  return cause != GpuFault && cause != ProcessCrash && cause != Collective && cause != NumericDrift &&
+         cause != WrongResult && cause != PerfRegression;
+}
+
+/// A lone exception is often just the symptom of what a server printed. A failed comparison is not, and
+/// neither is an assertion that follows an error which the test may have handled.
+bool is_symptom(const RaisedFailure& failure, FailureClass its_cause, FailureClass printed_cause) {
+  if (its_cause == FailureClass::WrongResult || its_cause == FailureClass::NumericDrift) return false;
+  return !failure.is_assertion || !is_survivable(printed_cause);
+}
+
 FailureClass class_of_skip(const std::string& reason) {
   const bool lacks_module = contains(reason, "could not import") || contains(reason, "No module named");
   return lacks_module ? FailureClass::MissingDependency : FailureClass::Unknown;
@@ -64,18 +78,20 @@ void classify_result(Result& result) {
   result.message = shorten(replace_all(printable(trim(result.message)), "\n", " "), kLongestMessage);
 }
 
-void note_other_failures(Result& result, const std::vector<std::string>& failures) {
+void note_other_failures(Result& result, const std::vector<RaisedFailure>& failures) {
   if (failures.empty()) return;
   classify_result(result);
   std::map<FailureClass, std::string> evidence;
-  for (const std::string& failure : failures) {
-    const triage::Diagnosis diagnosis = triage::classify(failure, result.id);
+  bool all_are_symptoms = true;
+  for (const RaisedFailure& failure : failures) {
+    const triage::Diagnosis diagnosis = triage::classify(failure.text, result.id);
     evidence.emplace(diagnosis.failure_class, trim(diagnosis.evidence));
+    all_are_symptoms =
+        all_are_symptoms && is_symptom(failure, diagnosis.failure_class, *result.failure_class);
   }
+  if (evidence.size() == 1 && all_are_symptoms) return;
   for (const auto& [cause, line] : evidence) {
-    // A lone exception is often just the symptom of what a server printed. A failed comparison is not.
-    const bool is_comparison = cause == FailureClass::WrongResult || cause == FailureClass::NumericDrift;
-    if (cause == result.failure_class || (evidence.size() == 1 && !is_comparison)) continue;
+    if (cause == result.failure_class) continue;
     result.findings.push_back(
         {std::string(kOtherFailureFinding),
          Severity::Error,

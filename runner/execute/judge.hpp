@@ -9,9 +9,15 @@ namespace wavecheck {
 /// Gives whatever did not pass a class, from its output if it has none yet, and a message of one clean line.
 void classify_result(Result& result);
 
-/// Takes the text of each exception of a case. Adds a finding for each further class among them, so that a
-/// rule for one class does not hide the others.
-void note_other_failures(Result& result, const std::vector<std::string>& failures);
+/// An exception that failed a Python case or script.
+struct RaisedFailure {
+  std::string text;
+  bool is_assertion = false;
+};
+
+/// Adds a finding for each further class among the exceptions of a case, so that a rule for one class does
+/// not hide the others.
+void note_other_failures(Result& result, const std::vector<RaisedFailure>& failures);
 
 /// Applies xfail and flaky rules to a classified result, and notes the rules in it.
 void apply_policy(const Decision& decision, Result& result);

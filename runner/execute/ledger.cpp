@@ -87,7 +87,11 @@ void Ledger::record(const Test& test, Result result) {
 bool Ledger::admit(Job& job, const Test& test, const std::string& id) {
   if (!is_first_for_its_cases(job)) return job.earlier->id == id || job.earlier->id == test.id;
   python_files_[&test].has_cases = true;
-  if (settled_.contains(id) || !selection_.admits(id)) return false;
+  if (!selection_.admits(id)) {
+    for (RunObserver* observer : observers_) observer->left_out(id);
+    return false;
+  }
+  if (settled_.contains(id)) return false;
   const Decision decision = project_.decide(id);
   if (!decision.has(RuleAction::Skip)) {
     python_files_[&test].owed.insert(id);
@@ -116,7 +120,7 @@ void Ledger::settle(const Test& test, Result result) {
     return;
   }
   // A file can fail outside its cases in one process after another; once is enough to say so.
-  if (!is_about_program(result) && !settled_.insert(result.id).second) return;
+  if (!is_about_program(result) && !settled_.insert(result.id).second && !result.replaces_pass) return;
   apply_policy(project_.decide(result.id), result);
   may_retry(test, result) ? follow_up(test, std::move(result)) : report(test, std::move(result));
 }
@@ -230,7 +234,7 @@ void Ledger::report(const Test& test, Result result) {
   if (fails_run(result.status) || result.status == Status::Error || result.status == Status::Flaky) {
     result.rerun = rerun_command(test, result.id);
   }
-  const bool ends_test = !test.is_python() && result.id == test.id;
+  const bool ends_test = !test.is_python() && result.id == test.id && !result.replaces_pass;
   const double seconds = result.seconds;
   publish(std::move(result));
   if (!ends_test) return;

@@ -1,4 +1,4 @@
-// Runs pytest files or a registered script with conformance/pytest/runner loaded, and follows its events.
+// Follows the events of conformance/pytest/runner in a Python process, and makes results of them.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -10,16 +10,12 @@
 #include "runner/execute/judge.hpp"
 #include "runner/execute/line_file.hpp"
 #include "runner/execute/marked_stream.hpp"
-#include "runner/execute/session.hpp"
+#include "runner/execute/python_launch.hpp"
 #include "support/bounded_text.hpp"
-#include "support/embedded_file.hpp"
 #include "support/json.hpp"
 #include "support/text.hpp"
 
 namespace wavecheck {
-
-std::span<const EmbeddedFile> python_plugin_files();
-
 namespace {
 
 constexpr std::string_view kEventTag = "[ WAVECHECK]";
@@ -59,6 +55,10 @@ std::string without_framework_frames(const std::string& output) {
   return kept;
 }
 
+RaisedFailure raised_failure_from(const Json& fields) {
+  return {fields.at("text"), fields.at("is_assertion")};
+}
+
 class PythonSession : public Session {
  public:
   explicit PythonSession(SessionContext context)
@@ -69,28 +69,22 @@ class PythonSession : public Session {
   }
 
   ChildSpec prepare() override {
-    ChildSpec spec = base_child_spec(context_);
-    spec.command = is_script() ? script_command() : pytest_command();
-    if (is_script()) spec.directory.clear();  // the original runner leaves its own to the file
-    const auto python_path = spec.environment.contains("PYTHONPATH") ? spec.environment["PYTHONPATH"]
-                                                                     : environment_variable("PYTHONPATH");
-    spec.environment["PYTHONPATH"] =
-        unpack_plugin().string() + (python_path.value_or("").empty() ? "" : ":" + *python_path);
-    spec.environment["WAVECHECK_PYTHON_REQUEST"] = write_request(python_path);
-    spec.environment.emplace("PYTHONUNBUFFERED", "1");  // or a crash would take the last lines with it
-    return spec;
+    fs::remove(answer_file());
+    return python_child_spec(context_,
+                             {events_.path(), fmt::format("{} {}\n", kEventTag, token_), answer_file()});
   }
 
   void read(std::string_view output) override { stream_.read(output); }
 
-  std::vector<Batch> finish(const ProcessEnd& end) override {
+  std::vector<Batch> finish(const ProcessEnd& process_end) override {
     stream_.flush();
+    const ProcessEnd end = process_end.succeeded() ? ProcessEnd{.exit_code = pytest_status_} : process_end;
     const std::string output = without_framework_frames(output_.take());
     if (stage_ != Stage::Idle && stage_ != Stage::Importing) return finish_in_case(end, output);
     if (!collected_) return finish_uncollected(end, output);
     if (!context_.selection.keyword.empty() && contains(output, kBadKeywordText) && !any_case_ended_)
       throw InputError(fmt::format("-k '{}' is no pytest expression", context_.selection.keyword));
-    if (!is_explained(end)) report_file(*last_file_, result_of_exit("", end, output));
+    if (!is_explained(end)) report_file(*last_file_, result_outside_cases(end, output));
     if (!waiting_.empty() && !any_case_ended_) {
       for (const std::string& id : std::set(waiting_)) {
         report_case({.id = id,
@@ -112,48 +106,8 @@ class PythonSession : public Session {
     bool has_result = false;  // one of its own
   };
 
-  bool is_script() const { return first_.entry->kind == EntryKind::Registered; }
-  fs::path full_path(const Test& test) const { return context_.project.manifest.root / test.path; }
   fs::path answer_file() const { return context_.scratch / "answer.json"; }
   File& file_of(const std::string& id) { return files_.at(id.substr(0, id.find("::"))); }
-
-  std::vector<std::string> script_command() const {
-    std::vector<std::string> command = {python_program(), full_path(first_), "-f"};
-    command.insert(command.end(), first_.entry->arguments.begin(), first_.entry->arguments.end());
-    return command;
-  }
-
-  std::vector<std::string> pytest_command() const {
-    std::vector<std::string> command = {python_program(), "-m", "wavecheck_runner",
-                                        context_.scratch / "pytest-cache"};
-    for (const Test* test : context_.batch) command.push_back(test->path);
-    command.insert(command.end(), first_.entry->arguments.begin(), first_.entry->arguments.end());
-    if (!context_.selection.keyword.empty())
-      command.insert(command.end(), {"-k", context_.selection.keyword});
-    return command;
-  }
-
-  fs::path unpack_plugin() const {
-    fs::path folder = context_.scratch / "python";
-    if (fs::exists(folder)) return folder;
-    for (const EmbeddedFile& file : python_plugin_files()) write_file(folder / file.name, file.contents);
-    return folder;
-  }
-
-  fs::path write_request(const std::optional<std::string>& python_path) const {
-    Json request = {{"script", is_script()},
-                    {"ignore_skips", context_.ignore_skips},
-                    {"events", events_.path()},
-                    {"answer", answer_file()},
-                    {"marker", fmt::format("{} {}\n", kEventTag, token_)}};
-    request["python_path"] = python_path ? Json(*python_path) : Json();
-    for (const Test* test : context_.batch)
-      request["files"][fs::weakly_canonical(full_path(*test))] = test->id;
-    fs::remove(answer_file());
-    fs::path file = context_.scratch / "request.json";
-    write_file(file, dump_json(request));
-    return file;
-  }
 
   bool on_marker(std::string_view tag, std::string_view rest) {
     if (tag != kEventTag || rest != token_) return false;
@@ -170,18 +124,15 @@ class PythonSession : public Session {
     if (kind == "start") enter(Stage::Case, event.at("id"));
     if (kind == "result") on_result(event);
     if (kind == "unused") unused_cases_ = event.at("is_certain") ? Severity::Error : Severity::Warning;
-    if (kind == "uncaught") on_uncaught_exception();
-  }
-
-  void on_uncaught_exception() {
-    raised_outside_cases_ = true;
-    // The framework's summary repeats the cases' errors, which would give this one their class.
-    if (any_failed_ && stage_ == Stage::Idle) output_.take();
+    if (kind == "finished" && any_failed_ && stage_ == Stage::Idle) framework_summary_ = output_.take();
+    if (kind == "pytest_failed") pytest_status_ = event.at("status");
+    if (kind == "uncaught") uncaught_ = {raised_failure_from(event.at("failure"))};
   }
 
   void enter(Stage stage, const std::string& id) {
     // What a class's set-up prints, such as a server's log, stays with its first case.
     if (stage_ != Stage::ClassSetUp) output_.take();
+    any_case_began_ = any_case_began_ || stage == Stage::Case;
     stage_ = stage;
     current_ = id;
     in_stage_ = {};
@@ -226,7 +177,9 @@ class PythonSession : public Session {
     if (stage_ == Stage::Case) stage_output_.clear();
     stage_ = Stage::Idle;
     event.at("measurements").get_to(result.measurements);
-    note_other_failures(result, event.at("failures").get<std::vector<std::string>>());
+    std::vector<RaisedFailure> failures;
+    for (const Json& failure : event.at("failures")) failures.push_back(raised_failure_from(failure));
+    note_other_failures(result, failures);
     File& file = file_of(result.id);
     result.location = {file.test->path, event.at("line")};
     any_failed_ = any_failed_ || fails_run(result.status);
@@ -249,11 +202,21 @@ class PythonSession : public Session {
     context_.listener.observed(*file.test, std::move(result));
   }
 
-  /// Whether the results so far account for how the process ended.
+  /// Whether the results so far account for how the process ended. The plugin keeps the failures that it has
+  /// reported out of the exit status.
   bool is_explained(const ProcessEnd& end) const {
     if (end.timed_out || end.signal != 0) return false;
-    if (end.exit_code == 0 || (end.exit_code == 1 && any_failed_ && !raised_outside_cases_)) return true;
-    return !any_case_ended_ && (end.exit_code == kNothingRanStatus || last_file_->has_result);
+    if (end.exit_code == 0 || (end.exit_code == kNothingRanStatus && !any_case_began_)) return true;
+    return !any_case_ended_ && last_file_->has_result;
+  }
+
+  Result result_outside_cases(const ProcessEnd& end, const std::string& output) const {
+    Result result = result_of_exit("", end, output);
+    if (end.succeeded()) return result;
+    classify_result(result);
+    note_other_failures(result, uncaught_);
+    result.output.insert(0, framework_summary_);
+    return result;
   }
 
   std::vector<Batch> finish_in_case(const ProcessEnd& end, const std::string& output) {
@@ -282,15 +245,15 @@ class PythonSession : public Session {
   }
 
   Result result_without_framework(const ProcessEnd& end, const std::string& output) const {
-    Result result = result_of_exit("", end, output);
-    if (!is_script() && end.exit_code == kNoPytestStatus) {
+    Result result = result_outside_cases(end, output);
+    if (!is_script(first_) && end.exit_code == kNoPytestStatus) {
       result = {.status = Status::Error,
                 .failure_class = FailureClass::MissingDependency,
                 .message = std::string(trim(output))};
-    } else if (end.succeeded() && (!is_script() || unused_cases_ == Severity::Error)) {
+    } else if (end.succeeded() && (!is_script(first_) || unused_cases_ == Severity::Error)) {
       result.status = Status::Error;
-      result.message = is_script() ? "no case ran: the main block runs none of the file's test cases"
-                                   : "no case ran: Python exited while importing";
+      result.message = is_script(first_) ? "no case ran: the main block runs none of the file's test cases"
+                                         : "no case ran: Python exited while importing";
     } else if (unused_cases_) {
       result.findings.push_back({std::string(kNoCaseSeenFinding), Severity::Warning,
                                  "the file's own process ran none of its test cases"});
@@ -332,9 +295,13 @@ class PythonSession : public Session {
   Stopwatch in_stage_;
   Stopwatch running_;
   bool collected_ = false;
+  bool any_case_began_ = false;
   bool any_case_ended_ = false;
   bool any_failed_ = false;
-  bool raised_outside_cases_ = false;
+  int pytest_status_ = 0;  // stands in for the exit status of a script that drops it
+  /// It repeats the cases' errors, so it must not give a later failure its class.
+  std::string framework_summary_;
+  std::vector<RaisedFailure> uncaught_;   // what ended the script, if anything did
   std::optional<Severity> unused_cases_;  // how sure we are that a script's cases never ran
 };
 

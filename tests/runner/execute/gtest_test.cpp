@@ -77,6 +77,59 @@ TEST_F(GtestRun, AnExpectedFailureDoesNotHideAFailedTearDown) {
   EXPECT_THAT(result("cases").message, HasSubstr("left a mess"));
 }
 
+TEST_F(GtestRun, AnExpectedFailureDoesNotHideOtherCausesOfStatusOne) {
+  rules({"{tests: '*::Basic.Fails', action: xfail, class: unknown, reason: known}"});
+  EXPECT_EQ(run_tests({"*::Basic.*", "--jobs=1"}).status, 0);
+  EXPECT_EQ(run_tests({"*::Basic.*", "--jobs=1"}, {"LEAK_AT_EXIT=1"}).status, 1);
+  EXPECT_THAT(result("cases").output, HasSubstr("AddressSanitizer"));
+  EXPECT_EQ(run_tests({"*::Basic.Fails", "*::BrokenTearDown.*", "--jobs=1"}, {"OWN_PRINTER=1"}).status, 1);
+  EXPECT_EQ(result("cases::BrokenTearDown.First").status, Status::Fail);
+}
+
+TEST_F(GtestRun, AFailedTearDownOutlivesAStopForAnExcusedGpuFault) {
+  add_gpus(1);
+  rules({"{tests: '*::Gpu.Faults', action: xfail, class: gpu-fault, reason: known}"});
+  EXPECT_EQ(
+      run_tests({"*::BrokenTearDown.*", "*::Gpu.Faults", "*::Small/*/0", "--jobs=1", "--gpu-probe=true"})
+          .status,
+      1);
+  EXPECT_EQ(result("cases::Gpu.Faults").status, Status::Xfail);
+  EXPECT_THAT(result("cases").message, HasSubstr("left a mess"));
+}
+
+TEST_F(GtestRun, AForkedChildCannotPassItsCase) {
+  for (const char* mode : {"--jobs=1", "--isolate"}) {
+    EXPECT_EQ(run_tests({"*::Twins.*", mode}).status, 1);
+    EXPECT_EQ(statuses(),
+              (Statuses{{"cases::Twins.ChildReturns", "fail unknown"}, {"cases::Twins.After", "pass"}}));
+    EXPECT_THAT(result("cases::Twins.ChildReturns").message, HasSubstr("in the parent")) << mode;
+  }
+}
+
+TEST_F(GtestRun, DeathTestsKeepTheirVerdicts) {
+  EXPECT_EQ(run_tests({"*DeathTest.*", "--jobs=1"}).status, 1);
+  EXPECT_EQ(statuses(), (Statuses{{"cases::EndsDeathTest.InBothStyles", "pass"},
+                                  {"cases::EndsDeathTest.Survives", "fail unknown"}}));
+}
+
+TEST_F(GtestRun, ASkipInTheGlobalSetUpPassesNoCase) {
+  const std::vector<std::string> two_cases = {"*::Basic.Passes", "*::Basic.Fails", "--jobs=1"};
+  EXPECT_EQ(run_tests(two_cases, {"SKIP_ALL=1"}).status, 3);
+  EXPECT_EQ(statuses(),
+            (Statuses{{"cases::Basic.Passes", "skip unknown"}, {"cases::Basic.Fails", "skip unknown"}}));
+  EXPECT_EQ(result("cases::Basic.Fails").message, "no GPU here");
+  EXPECT_EQ(run_tests(two_cases, {"SKIP_ALL=1", "OWN_PRINTER=1"}).status, 3);
+  EXPECT_EQ(result("cases::Basic.Fails").status, Status::Error);
+}
+
+TEST_F(GtestRun, AnEntryCannotTurnTheCasesAfterAFailureIntoSkips) {
+  for (const char* keys : {"args: [--gtest_fail_fast]", "env: {GTEST_FAIL_FAST: '1'}"}) {
+    use_misbehaving(keys);
+    run_tests({"*::Basic.Fails", "*::State.Innocent", "--jobs=1"});
+    EXPECT_EQ(result("cases::State.Innocent").status, Status::Pass) << keys;
+  }
+}
+
 TEST_F(GtestRun, ABadExitAfterTheLastCaseIsAFailure) {
   EXPECT_EQ(run_tests({"*::Basic.Passes"}, {"FAIL_AT_EXIT=1"}).status, 1);
   EXPECT_EQ(statuses(), (Statuses{{"cases::Basic.Passes", "fail unknown"}}));

@@ -1,5 +1,7 @@
 #include "runner/execute/marked_stream.hpp"
 
+#include <fmt/core.h>
+
 #include "runner/execute/gtest_text.hpp"
 #include "tests/harness/harness.hpp"
 
@@ -24,10 +26,14 @@ TEST(MarkedStream, FindsTheSameMarkersWhereverReadsEnd) {
 }
 
 TEST(GtestText, AVerdictMustNameTheWholeCaseAndATime) {
-  EXPECT_EQ(gtest_verdict_seconds("A.B (250 ms)", "A.B"), 0.25);
-  EXPECT_EQ(gtest_verdict_seconds("A.B/1, where GetParam() = (1, 2) (0 ms)", "A.B/1"), 0);
-  EXPECT_EQ(gtest_verdict_seconds("A.BC (1 ms)", "A.B"), std::nullopt);
-  EXPECT_EQ(gtest_verdict_seconds("A.B", "A.B"), std::nullopt);
+  const auto verdict_in = [](std::string_view rest) {
+    const auto verdict = parse_gtest_verdict("[  FAILED  ]", rest);
+    return verdict ? fmt::format("{} {}", verdict->name, verdict->seconds) : "none";
+  };
+  EXPECT_EQ(verdict_in("A.b (12 ms)"), "A.b 0.012");
+  EXPECT_EQ(verdict_in("A.b, where GetParam() = (1, 2) (3000 ms) another thread"), "A.b 3");
+  EXPECT_EQ(verdict_in("A/pair<int, void (*)()>.b (0 ms)"), "A/pair<int, void (*)()>.b 0");
+  EXPECT_EQ(verdict_in("A.b, where GetParam() = (1, 2)"), "none");
   EXPECT_EQ(gtest_filter({"A.B", "T/ns::f16.size-1"}), "A.B:T/ns?\?f16.size?1");
 }
 

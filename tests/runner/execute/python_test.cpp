@@ -1,3 +1,4 @@
+#include "support/text.hpp"
 #include "tests/runner/project.hpp"
 
 namespace wavecheck::test {
@@ -79,6 +80,29 @@ TEST_F(PytestRun, SelectsCasesByIdAndKeyword) {
   const Outcome mistyped = run_tests({"test_a.py::test_keep", "test_a.py::test_kep"});
   EXPECT_EQ(mistyped.status, 2);
   EXPECT_THAT(mistyped.err, HasSubstr("no case matches 'test_a.py::test_kep'"));
+}
+
+TEST_F(PytestRun, APartitionRefusesAMistypedCaseOfItsOwnFile) {
+  for (const char* name : {"test_a.py", "test_b.py"}) write(name, "def test_one(): pass\n");
+  const auto status_of = [&](const std::string& partition) {
+    return run_tests({"test_a.py::test_one", "test_b.py::test_on", "--partition", partition}).status;
+  };
+  EXPECT_THAT((std::vector{status_of("0/2"), status_of("1/2")}), testing::UnorderedElementsAre(0, 2));
+}
+
+TEST_F(PytestRun, WarnsOfEachExclusionThatMatchesNothing) {
+  write("test_a.py", "def test_keep(): pass\ndef test_drop(): assert False\n");
+  write("test_b.py", "assert False\n");
+  const Outcome outcome =
+      run_tests({"--exclude=*_b.py", "--exclude=*drop", "--exclude=test_a.py::test_drop",
+                 "--exclude=test_c.py", "--exclude=test_a.py::test_dorp", "--exclude=*slow*"});
+  EXPECT_EQ(outcome.status, 0) << outcome;
+  std::vector<std::string_view> warnings = split_lines(outcome.err);
+  std::erase_if(warnings, [](std::string_view line) { return !contains(line, "matches no selected test"); });
+  EXPECT_THAT(warnings,
+              testing::ElementsAre(HasSubstr("'test_c.py'"), HasSubstr("test_dorp"), HasSubstr("*slow*")));
+  EXPECT_THAT(command({"plan", "--partitions=1", "--exclude=test_c.py"}).err,
+              HasSubstr("--exclude 'test_c.py'"));
 }
 
 TEST_F(PytestRun, ProbesRulesAndSkipDecorators) {
@@ -206,6 +230,9 @@ TEST_F(ScriptRun, SeesFailuresOfAPytestMainWhoseStatusIsDropped) {
          "pytest.main([__file__, '-x'])\n");
   EXPECT_EQ(run_tests().status, 1);
   EXPECT_EQ(statuses(), (Statuses{{"t/a.py::test_a", "fail unknown"}, {"t/a.py::test_b", "pass"}}));
+  write("t/conftest.py", "import flashinfer\n");
+  EXPECT_EQ(run_tests().status, 1);
+  EXPECT_EQ(statuses(), (Statuses{{"t/a.py", "fail missing-dependency"}}));
 }
 
 TEST_F(ScriptRun, CasesThatChangeTheirNamesAreNeitherLostNorRunForever) {
@@ -328,6 +355,85 @@ def test_server_dies():
   EXPECT_THAT(outcomes_under("[missing-dependency, wrong-result, unknown]"), testing::Each(Status::Xfail));
 }
 
+TEST_F(PytestRun, APrintedImportErrorDoesNotExcuseALaterAssertion) {
+  const std::string fall_back =
+      "import pytest, traceback, unittest\n"
+      "def fall_back():\n    try: import flashinfer\n    except ImportError: traceback.print_exc()\n";
+  write("test_a.py", fall_back + R"py(
+def test_bare(): fall_back(); assert 1 == 2
+def test_fail(): fall_back(); pytest.fail("wrong")
+class Retried(unittest.TestCase):
+    def test_wrapped(self):
+        fall_back()
+        try: self.assertEqual(1, 2)
+        except AssertionError: raise Exception("retry() exceed maximum number of retries.")
+)py");
+  write("test_b.py", fall_back + "fall_back(); assert 1 == 2\n");
+  write("t/plain.py", kRegistration + fall_back + "if __name__ == '__main__':\n    fall_back(); assert 0\n");
+  write("t/cases.py", kRegistration + fall_back +
+                          "class A(unittest.TestCase):\n    def test_a(self): fall_back(); assert 0\n"
+                          "if __name__ == '__main__':\n    unittest.main()\n");
+  entries({"{kind: pytest, path: 'test_*.py'}", "{kind: registered, path: t}"});
+  rules({"{tests: '*', action: xfail, class: missing-dependency, reason: absent}"});
+  EXPECT_EQ(run_tests().status, 1);
+  EXPECT_THAT(record().results, testing::AllOf(testing::SizeIs(6),
+                                               testing::Each(testing::Field(&Result::status, Status::Fail))));
+}
+
+TEST_F(PytestRun, AnExcusedCaseDoesNotHideAPluginsVerdict) {
+  write("test_a.py", "def test_import(): import flashinfer\n");
+  rules({"{tests: test_a.py, action: xfail, class: missing-dependency, reason: absent}"});
+  EXPECT_EQ(run_tests().status, 0);
+  write("conftest.py", "def pytest_sessionfinish(session): session.exitstatus = 1\n");
+  EXPECT_EQ(run_tests().status, 1);
+  EXPECT_EQ(statuses(), (Statuses{{"test_a.py::test_import", "xfail missing-dependency"},
+                                  {"test_a.py", "fail unknown"}}));
+}
+
+TEST_F(PytestRun, AgreesWithTheNewestPytestOnSubtestsAndExpectedFailures) {
+  const auto python = peer_program("python");
+  SKIP_UNLESS(python, "needs pytest 9");
+  write("test_a.py", R"(
+import pytest, unittest
+def test_fixture(subtests):
+    with subtests.test(): import flashinfer
+    with subtests.test(): pass
+class Old(unittest.TestCase):
+    def test_sub(self):
+        for size in (0, 1):
+            with self.subTest(size=size): self.assertEqual(size, 1)
+    @unittest.expectedFailure
+    def test_unexpected(self): pass
+@pytest.mark.xfail
+def test_known(): assert False
+@pytest.mark.xfail
+def test_lenient(): pass
+@pytest.mark.xfail(strict=True)
+def test_strict(): pass
+@pytest.mark.xfail(raises=KeyError)
+def test_other_error(): raise ValueError
+@pytest.mark.parametrize("name", ["a::b", "\xe9 [x]"])
+def test_id(name): pass
+)");
+  write("t/a.py", std::string(kRegistration) +
+                      "import unittest\nclass A(unittest.TestCase):\n"
+                      "    @classmethod\n    def setUpClass(cls): import flashinfer\n"
+                      "    def test_a(self): pass\nif __name__ == '__main__':\n    unittest.main()\n");
+  entries({"{kind: pytest, path: test_a.py}", "{kind: registered, path: t}"});
+  rules({"{tests: ['*::test_fixture', '*::A'], action: xfail, class: missing-dependency, reason: absent}"});
+  EXPECT_EQ(run_tests({}, {"WAVECHECK_PYTHON=" + python->string()}).status, 1);
+  EXPECT_EQ(statuses(), (Statuses{{"test_a.py::test_fixture", "xfail missing-dependency"},
+                                  {"test_a.py::Old::test_sub", "fail unknown"},
+                                  {"test_a.py::Old::test_unexpected", "fail unknown"},
+                                  {"test_a.py::test_known", "xfail unknown"},
+                                  {"test_a.py::test_lenient", "pass"},
+                                  {"test_a.py::test_strict", "xpass unknown"},
+                                  {"test_a.py::test_other_error", "fail unknown"},
+                                  {"test_a.py::test_id[a::b]", "pass"},
+                                  {"test_a.py::test_id[\\xe9 [x]]", "pass"},
+                                  {"t/a.py::A::test_a", "xfail missing-dependency"}}));
+}
+
 TEST_F(PytestRun, ReportsAFileThatItsArgumentsEmptyAndRefusesAMalformedKeyword) {
   write("test_a.py", "def test_one(): pass\n");
   EXPECT_EQ(run_tests({"-k", "one and"}).status, 2);
@@ -358,6 +464,27 @@ if __name__ == "__main__":
   EXPECT_EQ(run_tests().status, 1);
   EXPECT_EQ(statuses(),
             (Statuses{{"t/a.py::A::test_import", "xfail missing-dependency"}, {"t/a.py", "fail unknown"}}));
+}
+
+TEST_F(ScriptRun, AnExcusedCaseExplainsOnlyTheFrameworksExitStatus) {
+  SKIP_UNLESS(has_pytest(), "Debian's python3-pytest is not installed");
+  const auto ending_with = [&](const std::string& name, const std::string& main) {
+    script(name,
+           "import sys, unittest\nclass A(unittest.TestCase):\n    def test_a(self): import flashinfer\n"
+           "if __name__ == '__main__':\n    " +
+               main + "\n");
+  };
+  ending_with("main.py", "unittest.main()");
+  ending_with("derived.py", "sys.exit(not unittest.main(exit=False).result.wasSuccessful())");
+  ending_with("with_pytest.py", "import pytest; sys.exit(pytest.main([__file__]))");
+  ending_with("own.py", "unittest.main(exit=False); sys.exit(1)");
+  ending_with("own_after_pytest.py", "import pytest; pytest.main([__file__]); sys.exit('bad')");
+  rules({"{tests: 't/*', action: xfail, class: missing-dependency, reason: absent}"});
+  EXPECT_EQ(run_tests().status, 1);
+  Statuses of_files = statuses();
+  EXPECT_EQ(std::erase_if(of_files, [](const auto& row) { return row.second == "xfail missing-dependency"; }),
+            5U);
+  EXPECT_EQ(of_files, (Statuses{{"t/own.py", "fail unknown"}, {"t/own_after_pytest.py", "fail unknown"}}));
 }
 
 TEST_F(ScriptRun, NamesAScriptThatCallsNoneOfItsTestFunctions) {

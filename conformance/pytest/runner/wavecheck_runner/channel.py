@@ -12,6 +12,7 @@ import json
 import os
 import sys
 import time
+import traceback
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -28,6 +29,21 @@ def _shorten(text: str) -> str:
     return text.encode("utf-8", "backslashreplace").decode()
 
 
+def is_assertion(error: BaseException | None) -> bool:
+    """Whether a check of the test's own failed. A wrapper that retries raises another error on top of it."""
+    seen = set()
+    while error is not None and id(error) not in seen:
+        if isinstance(error, AssertionError) or type(error).__name__ == "Failed":  # pytest.fail's
+            return True
+        seen.add(id(error))
+        error = error.__cause__ or error.__context__
+    return False
+
+
+def _failure(text: str, asserted: bool) -> dict[str, Any]:
+    return {"text": _shorten(text), "is_assertion": asserted}
+
+
 class Outcome:
     """What is known so far about one case."""
 
@@ -36,14 +52,16 @@ class Outcome:
         self.message = ""
         self.details = ""
         self.line = 0
-        self.failures: list[str] = []  # each has its own cause, which a rule may not excuse
+        self.failures: list[dict[str, Any]] = []  # each has its own cause, which a rule may not excuse
 
-    def add(self, status: str, message: str = "", details: str = "", line: int = 0) -> Outcome:
+    def add(
+        self, status: str, message: str = "", details: str = "", line: int = 0, asserted: bool = False
+    ) -> Outcome:
         if self.status is None or STATUS_RANK.index(status) > STATUS_RANK.index(self.status):
             self.status, self.message, self.line = status, message, line
         self.details = _shorten(self.details + details)
         if status == "fail":
-            self.failures.append(_shorten(details))
+            self.failures.append(_failure(details, asserted))
         return self
 
 
@@ -81,6 +99,7 @@ class Channel:
             yield
         finally:
             self._in_session = False
+            self.send("finished")
 
     def send(self, event: str, **fields: Any) -> None:
         if os.getpid() != self._process:
@@ -97,12 +116,13 @@ class Channel:
         os.write(self._output, self._marker)
 
     def report_uncaught_exceptions(self) -> None:
-        """Python then exits with status 1, which a case that failed before would seem to explain."""
+        """Tells what ended a script apart from the errors that it only printed."""
         show = sys.excepthook
 
         def show_and_report(*error: Any) -> None:
             try:
-                self.send("uncaught")
+                text = "".join(traceback.format_exception(*error))
+                self.send("uncaught", failure=_failure(text, is_assertion(error[1])))
             finally:
                 show(*error)
 

@@ -24,7 +24,10 @@ def _wrap_main(pytest: Any, channel: Channel) -> None:
         words = sys.argv[1:] if args is None else args if isinstance(args, (list, tuple)) else [args]
         with channel.session():
             # What pytest captures is lost in a crash and unbounded in a flood; the runner captures instead.
-            return main([*map(str, words), "--capture=no"], [*(plugins or ()), ReportingPlugin(channel)])
+            status = main([*map(str, words), "--capture=no"], [*(plugins or ()), ReportingPlugin(channel)])
+        if status not in (pytest.ExitCode.OK, pytest.ExitCode.NO_TESTS_COLLECTED):
+            channel.send("pytest_failed", status=int(status))  # a script may drop it
+        return status
 
     pytest.main = reporting_main
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import pytest
 
-from .channel import Channel, Outcome
+from .channel import Channel, Outcome, is_assertion
 from .unittest_hook import remove_skip_decorators
 
 
@@ -19,6 +19,12 @@ def _real_path(node: Any) -> str:
 def _skip_reason(report: Any) -> str:
     reason = report.longrepr[2] if isinstance(report.longrepr, tuple) else str(report.longrepr)
     return str(reason).replace("Skipped: ", "", 1)
+
+
+def _note_assertion(report: Any, call: Any) -> None:
+    """A report keeps only the text of its exception."""
+    raised = getattr(call, "excinfo", None)
+    report.is_assertion = raised is not None and is_assertion(raised.value)
 
 
 def _remove_skip_marks(item: Any) -> None:
@@ -34,6 +40,8 @@ class ReportingPlugin:
         self._ids: dict[Any, str] = {}
         self._filtered_files: set[str] = set()
         self._outcome = Outcome()
+        self._session: Any = None
+        self._reported_failures = 0
 
     def _file_of(self, node: Any) -> str:
         return self._channel.files.get(_real_path(node), self._channel.first_file)
@@ -57,7 +65,13 @@ class ReportingPlugin:
         is_own = crash is not None and os.path.realpath(crash.path) in self._channel.files
         status = "xpass" if text.startswith("[XPASS(strict)]") else "fail"
         message = getattr(crash, "message", None) or text.strip().rpartition("\n")[2].replace("E   ", "", 1)
-        return outcome.add(status, message, text + "\n", getattr(crash, "lineno", 0) if is_own else 0)
+        line = getattr(crash, "lineno", 0) if is_own else 0
+        return outcome.add(status, message, text + "\n", line, getattr(report, "is_assertion", False))
+
+    def _count_failures_added(self) -> Generator[None, Any, None]:
+        before = self._session.testsfailed
+        yield
+        self._reported_failures += self._session.testsfailed - before
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_cmdline_main(self, config: Any) -> Generator[None, Any, None]:
@@ -67,6 +81,9 @@ class ReportingPlugin:
             vars(config.option).update(numprocesses=0, dist="no", tx=[])
         yield
 
+    def pytest_sessionstart(self, session: Any) -> None:
+        self._session = session
+
     @pytest.hookimpl(hookwrapper=True)
     def pytest_make_collect_report(self, collector: Any) -> Generator[None, Any, None]:
         path = _real_path(collector)
@@ -75,9 +92,14 @@ class ReportingPlugin:
         report = (yield).get_result()
         if report.passed:
             return
+        _note_assertion(report, getattr(report, "call", None))
         beneath = [file for real, file in self._channel.files.items() if f"{real}/".startswith(f"{path}/")]
         for file in beneath or [self._channel.first_file]:
             self._channel.finish(file, self._record(Outcome(), report))
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_collectreport(self) -> Generator[None, Any, None]:
+        yield from self._count_failures_added()
 
     def pytest_deselected(self, items: Any) -> None:
         self._filtered_files.update(self._file_of(item) for item in items)
@@ -91,6 +113,12 @@ class ReportingPlugin:
         for item in session.items if self._channel.ignore_skips else ():
             _remove_skip_marks(item)
 
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_runtestloop(self, session: Any) -> Generator[None, Any, None]:
+        yield
+        # The runner has these. Without them, a status other than 0 is a plugin's or the script's own verdict.
+        session.testsfailed -= self._reported_failures
+
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_protocol(self, item: Any) -> Generator[None, Any, None]:
         self._outcome = Outcome()
@@ -99,11 +127,18 @@ class ReportingPlugin:
             self._channel.finish(self._ids[item], self._outcome)
 
     @pytest.hookimpl(hookwrapper=True)
+    def pytest_runtest_makereport(self, call: Any) -> Generator[None, Any, None]:
+        _note_assertion((yield).get_result(), call)
+
+    @pytest.hookimpl(hookwrapper=True)
     def pytest_report_teststatus(self) -> Generator[None, Any, None]:
         # Progress letters would stand at the start of each case's output.
         answer = yield
         category, _, word = answer.get_result()
         answer.force_result((category, "", word))
 
-    def pytest_runtest_logreport(self, report: Any) -> None:
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_runtest_logreport(self, report: Any) -> Generator[None, Any, None]:
+        # First, since pytest 9's reporter turns the pass of a case into a failure if a subtest had one.
         self._record(self._outcome, report)
+        yield from self._count_failures_added()

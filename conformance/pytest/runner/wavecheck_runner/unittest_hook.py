@@ -14,7 +14,7 @@ from collections.abc import Callable, Iterator
 from types import FunctionType
 from typing import Any
 
-from .channel import Channel, Outcome
+from .channel import Channel, Outcome, is_assertion
 
 
 def _cases_in(test: Any) -> Iterator[Any]:
@@ -52,6 +52,11 @@ class _Recorder:
                 setattr(result, name, functools.partial(both, getattr(self, name), getattr(result, name)))
         return result
 
+    def clear_reported_failures(self, result: Any) -> None:
+        """The runner has these. Without them, an exit status other than 0 is the script's own verdict."""
+        if not self._outcome.failures:  # else some came from a test that we do not know
+            result.failures, result.errors, result.unexpectedSuccesses = [], [], []
+
     def before_class(self, test: Any) -> None:
         self._channel.send("setup", id=self._ids[id(test)])
 
@@ -76,8 +81,8 @@ class _Recorder:
         if error is None:
             self._outcome.add("pass")
         else:
-            message, details, line = self._describe(error)
-            self._outcome.add("fail", message, f"{subtest}\n{details}", line)
+            message, details, line, asserted = self._describe(error)
+            self._outcome.add("fail", message, f"{subtest}\n{details}", line, asserted)
 
     def addSkip(self, test: Any, reason: str) -> None:
         self._note(test, "skip", str(reason))
@@ -92,13 +97,15 @@ class _Recorder:
         del self._waiting[case]
         self._channel.finish(case, outcome)
 
-    def _note(self, test: Any, status: str, message: str, details: str = "", line: int = 0) -> None:
+    def _note(
+        self, test: Any, status: str, message: str, details: str = "", line: int = 0, asserted: bool = False
+    ) -> None:
         if isinstance(test, unittest.TestCase):
-            self._outcome.add(status, message, details, line)
+            self._outcome.add(status, message, details, line, asserted)
             return
         # A fixture stands in for a test, as "setUpClass (module.Class)" or "tearDownModule (module)".
         fixture, _, owner = str(test).rstrip(")").partition(" (")
-        outcome = Outcome().add(status, message, f"{test}\n{details}", line)
+        outcome = Outcome().add(status, message, f"{test}\n{details}", line, asserted)
         blocked = [
             case
             for case, waiting in self._waiting.items()
@@ -110,7 +117,7 @@ class _Recorder:
         elif status == "fail":
             self._channel.finish(self._channel.first_file, outcome)
 
-    def _describe(self, error: Any) -> tuple[str, str, int]:
+    def _describe(self, error: Any) -> tuple[str, str, int, bool]:
         frames = traceback.extract_tb(error[2])
         lines = [
             frame.lineno or 0 for frame in frames if os.path.realpath(frame.filename) in self._channel.files
@@ -121,7 +128,7 @@ class _Recorder:
             details = traceback.format_exception(*error)
         else:
             details = ["Traceback (most recent call last):\n", *traceback.format_list(outside), *summary]
-        return summary[-1], "".join(details), lines[-1] if lines else 0
+        return summary[-1], "".join(details), lines[-1] if lines else 0, is_assertion(error[1])
 
 
 class _AnnouncingSuite(unittest.TestSuite):
@@ -151,9 +158,11 @@ def _run_chosen_cases(channel: Channel, run: Callable[[Any, Any], Any], runner: 
     runner._makeResult = lambda: recorder.listen_to(make_result())
     runner.failfast = False  # SGLang passes -f, but every case is owed a result
     try:
-        return run(runner, suite)
+        result = run(runner, suite)
     finally:
         del runner._makeResult
+    recorder.clear_reported_failures(result)
+    return result
 
 
 def _names_no_test_function(main: Any, path: str) -> bool:
