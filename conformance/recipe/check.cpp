@@ -21,10 +21,28 @@ std::vector<Finding> check_own_rules(const std::vector<Flag>& flags, const Recip
   }
   for (const Flag& pattern : table.with_main_names(recipe.forbidden)) {
     for (const Flag& flag : flags) {
-      if (fits(flag, pattern))
+      if (fits(flag, pattern)) {
         findings.push_back({"unsupported-flag", Severity::Error,
                             fmt::format("the recipe forbids {}", to_string(flag)), flag.location});
+      } else if (abbreviates(flag.name, pattern.name) && !table.knows(flag) &&
+                 fits({pattern.name, flag.value}, pattern)) {
+        findings.push_back(
+            {"unsupported-flag", Severity::Warning,
+             fmt::format("{} may be short for {}, which the recipe forbids", flag.name, pattern.name),
+             flag.location});
+      }
     }
+  }
+  return findings;
+}
+
+/// `seen` spares the same work for each of a cell's thousands of commands.
+std::vector<Finding> check_new_names(const std::vector<Flag>& flags, const FlagTable& table,
+                                     std::set<std::string>& seen) {
+  std::vector<Finding> findings;
+  for (const Flag& flag : flags) {
+    if (!seen.insert(flag.name).second) continue;
+    if (auto finding = table.check_spelling(flag)) findings.push_back(std::move(*finding));
   }
   return findings;
 }
@@ -33,12 +51,14 @@ std::vector<Finding> check_own_rules(const std::vector<Flag>& flags, const Recip
 Topology check_commands(CheckedRecipe& checked, const FlagTable& table) {
   const Recipe& recipe = checked.recipe;
   std::optional<Topology> first;
+  std::set<std::string> names;
   std::set<std::string> reported;
   for (const ServerCommand& command : recipe.commands) {
     const std::vector<Flag> flags = table.with_main_names(command.flags);
     const Topology topology = check_topology(flags, recipe);
-    for (const auto& findings : {table.check(flags, recipe.arch), find_contradictions(flags),
-                                 topology.findings, check_own_rules(flags, recipe, table)}) {
+    for (const auto& findings :
+         {check_new_names(flags, table, names), table.check(flags, recipe.arch), find_contradictions(flags),
+          topology.findings, check_own_rules(flags, recipe, table)}) {
       for (Finding finding : findings) {
         if (!reported.insert(finding.message).second) continue;
         if (!command.overlay.empty()) finding.message += fmt::format(" (with {})", command.overlay);

@@ -9,6 +9,20 @@
 #include "support/yaml.hpp"
 
 namespace wavecheck::recipe {
+namespace {
+
+/// Whether they differ in one place, by a letter or two. Most real flags are not in the table and short names
+/// lie close together, so this is stricter than suggest().
+bool is_slip_for(std::string_view name, std::string_view known) {
+  const std::size_t letters = name.size() < 8 ? 0 : name.size() < 14 ? 1 : 2;
+  const std::size_t shorter = std::min(name.size(), known.size());
+  const std::size_t head = std::ranges::mismatch(name, known).in1 - name.begin();
+  const std::size_t tail =
+      std::mismatch(name.rbegin(), name.rend(), known.rbegin(), known.rend()).first - name.rbegin();
+  return std::max(name.size(), known.size()) - std::min(head + tail, shorter) <= letters;
+}
+
+}  // namespace
 
 FlagTable::FlagTable(const std::vector<fs::path>& extensions) {
   read(YamlNode::parse(data_file("flags.yaml"), "built-in flags.yaml"));
@@ -16,13 +30,15 @@ FlagTable::FlagTable(const std::vector<fs::path>& extensions) {
 }
 
 void FlagTable::read(const YamlNode& file) {
-  file.allow_keys({"version", "aliases", "rules"});
+  file.allow_keys({"version", "flags", "aliases", "rules"});
   file.require_version(1);
   if (const auto aliases = file.find("aliases")) {
     for (const auto& [name, others] : aliases->entries()) {
+      main_names_.try_emplace(name.word(), name.word());
       for (const YamlNode& other : others.one_or_many()) main_names_[other.word()] = name.word();
     }
   }
+  if (const auto flags = file.find("flags")) read_patterns(*flags);
   const auto rules = file.find("rules");
   for (const YamlNode& node : rules ? rules->items() : std::vector<YamlNode>{}) {
     node.allow_keys({"when", "except", "arch", "severity", "reason"});
@@ -41,20 +57,52 @@ void FlagTable::read(const YamlNode& file) {
   }
 }
 
-std::vector<Flag> FlagTable::read_patterns(const YamlNode& list) const {
+/// The flags that the patterns name in full become known.
+std::vector<Flag> FlagTable::read_patterns(const YamlNode& list) {
   std::vector<Flag> patterns;
   for (const YamlNode& node : list.one_or_many())
     std::ranges::move(parse_flags(node.text(), node.location()), std::back_inserter(patterns));
   if (patterns.empty()) list.fail("expected an --option or NAME=value");
+  for (const Flag& pattern : patterns) {
+    for (const std::string_view name : split(pattern.name, '|')) {
+      if (name.starts_with("--") && name.find_first_of("*?") == std::string_view::npos)
+        main_names_.try_emplace(std::string(name), name);
+    }
+  }
   return with_main_names(std::move(patterns));
+}
+
+std::set<std::string> FlagTable::meanings_of(const std::string& name) const {
+  auto known = main_names_.lower_bound(name);
+  if (known != main_names_.end() && known->first == name) return {known->second};
+  std::set<std::string> meanings;
+  for (; known != main_names_.end() && abbreviates(name, known->first); ++known)
+    meanings.insert(known->second);
+  return meanings;
 }
 
 std::vector<Flag> FlagTable::with_main_names(std::vector<Flag> flags) const {
   for (Flag& flag : flags) {
-    if (const auto main_name = main_names_.find(flag.name); main_name != main_names_.end())
-      flag.name = main_name->second;
+    if (const auto meanings = meanings_of(flag.name); meanings.size() == 1) flag.name = *meanings.begin();
   }
   return flags;
+}
+
+std::optional<Finding> FlagTable::check_spelling(const Flag& flag) const {
+  const std::set<std::string> meanings = meanings_of(flag.name);
+  if (meanings.size() > 1) {
+    return Finding{"unknown-flag", Severity::Error,
+                   fmt::format("{} is short for more than one flag, which the server refuses: {}", flag.name,
+                               join({meanings.begin(), meanings.end()}, ", ")),
+                   flag.location};
+  }
+  if (!meanings.empty() || !flag.name.starts_with("--")) return std::nullopt;
+  for (const auto& [known, main_name] : main_names_) {
+    if (!is_slip_for(flag.name, known)) continue;
+    return Finding{"unknown-flag", Severity::Warning,
+                   fmt::format("no rule knows {}; did you mean {}?", flag.name, known), flag.location};
+  }
+  return std::nullopt;
 }
 
 void FlagTable::apply(const Rule& rule, const std::vector<Flag>& flags, const Arch* arch,

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <map>
+#include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -21,7 +23,11 @@ class FlagTable {
   /// The built-in table, extended by these files.
   explicit FlagTable(const std::vector<fs::path>& extensions = {});
 
+  /// Resolves aliases, and prefixes as argparse does.
   std::vector<Flag> with_main_names(std::vector<Flag> flags) const;
+  bool knows(const Flag& flag) const { return main_names_.contains(flag.name); }
+  /// A finding if the flag, which has its main name, is a prefix of several known flags or is nearly one.
+  std::optional<Finding> check_spelling(const Flag& flag) const;
   /// `flags` have their main names. With no arch, only the rules for every arch apply.
   std::vector<Finding> check(const std::vector<Flag>& flags, const Arch* arch) const;
 
@@ -35,11 +41,13 @@ class FlagTable {
   };
 
   void read(const YamlNode& file);
-  std::vector<Flag> read_patterns(const YamlNode& list) const;
+  std::vector<Flag> read_patterns(const YamlNode& list);
+  /// The main names of what `name` may stand for.
+  std::set<std::string> meanings_of(const std::string& name) const;
   static void apply(const Rule& rule, const std::vector<Flag>& flags, const Arch* arch,
                     std::vector<Finding>& findings);
 
-  std::map<std::string, std::string> main_names_;
+  std::map<std::string, std::string> main_names_;  // of every known flag
   std::vector<Rule> rules_;
 };
 

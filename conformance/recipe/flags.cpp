@@ -72,6 +72,10 @@ std::string to_string(const Flag& flag) {
   return flag.value.empty() ? flag.name : flag.name + (flag.name.starts_with('-') ? " " : "=") + flag.value;
 }
 
+bool abbreviates(std::string_view name, std::string_view option) {
+  return name.size() > 2 && name.size() < option.size() && name.starts_with("--") && option.starts_with(name);
+}
+
 bool fits(const Flag& flag, const Flag& pattern) {
   return matches_one_of(pattern.name, flag.name) &&
          (pattern.value.empty() || matches_one_of(pattern.value, flag.value));

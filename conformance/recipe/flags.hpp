@@ -22,6 +22,9 @@ std::vector<Flag> parse_flags(std::string_view text, const Location& location);
 /// "--tp-size 8" or "NAME=1"
 std::string to_string(const Flag& flag);
 
+/// Whether argparse would take the name for that longer option, if it fitted no other.
+bool abbreviates(std::string_view name, std::string_view option);
+
 /// Whether the flag fits a pattern, whose name and value are globs with `|` between alternatives. A pattern
 /// without a value takes any.
 bool fits(const Flag& flag, const Flag& pattern);

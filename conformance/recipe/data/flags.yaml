@@ -1,5 +1,19 @@
 # Which SGLang server flags suit which hardware. docs/recipes.md describes the format.
 version: 1
+# The server takes any prefix that fits one flag only. So that such a prefix meets the rules, these are the flags that
+# a rule's glob or the topology check reads, and those that merely look like one. Aliases and names in rules count too.
+flags: >
+  --attention-backend --prefill-attention-backend --decode-attention-backend --mm-attention-backend
+  --speculative-draft-attention-backend --speculative-moe-a2a-backend --speculative-moe-runner-backend
+  --linear-attn-backend --linear-attn-prefill-backend --linear-attn-decode-backend --linear-attn-verify-backend
+  --dsa-paged-mqa-logits-backend --dsa-topk-backend --bf16-gemm-backend --moe-a2a-backend --moe-runner-backend
+  --mamba-backend --lora-backend --sampling-backend --dcp-comm-backend --elastic-ep-backend
+  --disaggregation-transfer-backend --encoder-transfer-backend
+  --enable-flashinfer-allreduce-fusion --flashinfer-allreduce-fusion-backend --flashinfer-autotune-skip-ops
+  --flashinfer-mla-disable-ragged --flashinfer-mxfp4-moe-precision
+  --cuda-graph-backend-prefill --cuda-graph-backend-decode --cuda-graph-bs --cuda-graph-bs-prefill --cuda-graph-bs-decode
+  --cuda-graph-max-bs --cuda-graph-max-bs-prefill --cuda-graph-max-bs-decode
+  --nnodes --num-gpus --enable-dp-attention --ulysses-degree --ring-degree --dcp-size
 aliases:
   --tp-size: [--tp, -tp, --tensor-parallel-size]
   --dp-size: [--dp, -dp, --data-parallel-size]

@@ -78,6 +78,31 @@ TEST_F(RecipeCheck, RefusesCudaOnlyFlagsHoweverTheyAreSpelled) {
               ElementsAre(HasSubstr("--attention-backend fa3 on gfx950")));
 }
 
+TEST_F(RecipeCheck, ReadsAbbreviationsAsTheServerDoes) {
+  for (const char* flag :
+       {"--attention-back fa3", "--att=fa3", "--sampling flashinfer", "--moe-runner deep_gemm",
+        "--fp8-gemm deep_gemm", "--enable-nccl", "--enable-flash", "--nsa-dec trtllm"}) {
+    EXPECT_THAT(with_flags(std::string("--tp 8 ") + flag), ElementsAre(HasSubstr("error unsupported-flag")))
+        << flag;
+  }
+  EXPECT_THAT(with_flags("--tensor-par 8 --attention-back aiter"), IsEmpty());
+  EXPECT_THAT(with_flags("--tensor-par 8 --data 2"), ElementsAre(HasSubstr("error topology")));
+  EXPECT_THAT(with_flags("--tp 8 --enable-torch-compile --disable-cuda-graph"), IsEmpty())
+      << "a whole flag is not short for a longer one";
+  EXPECT_THAT(with_flags("--tp 8 --dsa trtllm"),
+              ElementsAre(HasSubstr("error unknown-flag: --dsa is short for more than one")));
+  EXPECT_THAT(findings("flags: [--tp 8, --disable-overlap]\nforbid: --disable-overlap-schedule"),
+              ElementsAre(HasSubstr("--disable-overlap may be short for --disable-overlap-schedule")));
+}
+
+TEST_F(RecipeCheck, WarnsOfAFlagThatIsNearlyAKnownOne) {
+  EXPECT_THAT(
+      with_flags("--tp 8 --attention-backedn fa3"),
+      ElementsAre(
+          "warning unknown-flag: no rule knows --attention-backedn; did you mean --attention-backend?"));
+  EXPECT_THAT(with_flags("--tp 8 --dcp-size 2 --dwdp-size 1 --page-size 1"), IsEmpty());
+}
+
 TEST_F(RecipeCheck, AcceptsWhatRocmSupports) {
   EXPECT_THAT(with_flags("python3 -m sglang.launch_server --tp=8 --cuda-graph-max-bs 32 "
                          "--disable-flashinfer-autotune --quantization mxfp8",
