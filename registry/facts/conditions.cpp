@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "registry/facts/capability.hpp"
 #include "registry/python/expression.hpp"
 #include "support/text.hpp"
 
@@ -75,6 +76,7 @@ void Conditions::assign(Node name, const Likelihood& value, const Likelihood& we
 
 Likelihood Conditions::truth_of_comparison(Node comparison) {
   if (comparison.child_at(3)) return Likelihood::unknown();
+  if (const auto capable = truth_of_capability_test(comparison, bindings_)) return *capable;
   const Node left = comparison.child_at(0);
   const Node right = comparison.child_at(2);
   const std::string_view relation = comparison.child_at(1).text();
@@ -111,6 +113,9 @@ Likelihood Conditions::truth_of_call(Node call) {
       return Likelihood::on_archs(archs);
   }
   if (const Node definition = bindings_.value(function); definition.is(Kind::Function)) {
+    // The name is_sm90_supported says more than a capability of 9, which gfx942 has too.
+    if (matches_name(config_.cuda_feature_checks, name) && contains(definition.text(), "capability"))
+      return cuda_feature();
     if (const Likelihood result = truth_of_function(definition); result.depends_on_platform()) return result;
   }
   // SGLang reads its environment variables as `envs.NAME.get()`.

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "registry/facts/checks.hpp"
+#include "registry/facts/fp8_flow.hpp"
 #include "registry/facts/test_roles.hpp"
 #include "registry/python/expression.hpp"
 #include "support/escape.hpp"
@@ -24,13 +25,7 @@ bool mentions_any(std::string_view text, std::initializer_list<std::string_view>
   return std::ranges::any_of(words, [&](std::string_view word) { return contains(text, word); });
 }
 
-/// The routine around a node with its decorators, else the whole file.
-std::string_view surroundings(const Analysis& file, Node node) {
-  const Node routine = owning_routine(node);
-  return (routine ? with_decorators(routine) : file.module.root()).text();
-}
-
-bool is_raw_ocp_fp8(const Analysis& file, Node node) {
+bool is_raw_ocp_fp8(Node node) {
   if (!node.is(Kind::Attribute)) return false;
   const std::string_view name = node.child(Field::Attribute).text();
   if (name != "float8_e4m3fn" && name != "float8_e5m2") return false;
@@ -38,7 +33,7 @@ bool is_raw_ocp_fp8(const Analysis& file, Node node) {
   const bool only_inspected = user.is(Kind::Comparison) || user.parent().is(Kind::Comparison) ||
                               python::callee_name(user) == "finfo" ||
                               python::callee_name(user).starts_with("assert");
-  return !only_inspected && !contains(surroundings(file, node), "fnuz");
+  return !only_inspected && !contains(surroundings(node), "fnuz");
 }
 
 bool hides_every_gpu(const Analysis& file, Node node) {
@@ -103,7 +98,7 @@ bool asserts_cuda_backend(const Analysis& file, const Check& check) {
   if (check.form != Check::Form::Equal || !mentions_any(to_lower(check.site.text()), {"backend", "impl"}))
     return false;
   // A test that fakes the platform, or that reads back parsed arguments, resolves nothing on this GPU.
-  const std::string_view around = surroundings(file, check.site);
+  const std::string_view around = surroundings(check.site);
   if (mentions_any(around, {"patch", "Mock", "Fake"}) &&
       mentions_any(around, {"platform", "Platform", "is_cuda", "is_hip", "is_sm", "get_attn_backend"}))
     return false;
@@ -167,15 +162,10 @@ bool compares_computed_floats(const Analysis& file, const Check& check) {
   if (!producer(check.subject).empty() && producer(check.subject) == producer(check.expected)) return false;
   Origin origin;
   for (const Node side : {check.subject, check.expected}) trace_origin(file, side, 0, origin);
+  if (!origin.rounds_freely && !origin.arithmetic) return false;
   const std::string_view source = file.module.root().text();
   // In a file that says where it wants the GPU, a test that makes its inputs without saying so is on the CPU.
-  const auto names_device = [](std::string_view text) {
-    return mentions_any(to_lower(text), {"cuda", "device"});
-  };
-  const std::string_view test = surroundings(file, check.site);
-  if ((!origin.rounds_freely && !origin.arithmetic) ||
-      (contains(test, "torch.rand") && !names_device(test) && names_device(source) &&
-       !contains(source, "set_default_device")))
+  if (contains(surroundings(check.site), "torch.rand") && stays_on_cpu(check.site) && names_device(source))
     return false;
   if (origin.rounds_freely) return true;
   return !origin.integral && mentions_any(source, {"\"cuda", "'cuda", ".cuda()"}) &&
@@ -183,7 +173,7 @@ bool compares_computed_floats(const Analysis& file, const Check& check) {
 }
 
 std::string_view smell_at(const Analysis& file, Node node) {
-  if (is_raw_ocp_fp8(file, node)) return "raw-ocp-fp8";
+  if (is_raw_ocp_fp8(node)) return "raw-ocp-fp8";
   if (hides_every_gpu(file, node)) return "hidden-gpu";
   const std::optional<Check> check = read_check(node, file.bindings);
   if (!check) return {};
@@ -199,11 +189,13 @@ std::vector<Smell> find_smells(const Analysis& file) {
       !contains(file.module.root().text(), "register_amd_ci"))
     return {};
   std::optional<Activity> activity;
+  std::optional<Fp8Flow> fp8;
   std::set<std::pair<std::string_view, std::string>> reported;
   std::vector<Smell> smells;
   for (const Node node : file.module.root().subtree()) {
     const std::string_view id = smell_at(file, node);
     if (id.empty()) continue;
+    if (id == "raw-ocp-fp8" && !(fp8 ? *fp8 : fp8.emplace(file)).may_reach_kernel(node)) continue;
     if (!activity) activity.emplace(file);
     const ArchSet archs = activity->at(node).as_likely_as_cuda();
     std::string scope = test_name_at(node);

@@ -82,6 +82,21 @@ Node owning_routine(Node node) {
   return decorated.is(Kind::Function) ? decorated : Node();
 }
 
+std::string_view surroundings(Node node) {
+  const Node routine = owning_routine(node);
+  return (routine ? with_decorators(routine) : node.enclosing(Kind::Module)).text();
+}
+
+bool names_device(std::string_view code) {
+  const std::string lower = to_lower(code);
+  return contains(lower, "cuda") || contains(lower, "device");
+}
+
+bool stays_on_cpu(Node node) {
+  return !names_device(surroundings(node)) &&
+         !contains(node.enclosing(Kind::Module).text(), "set_default_device");
+}
+
 std::string test_name_at(Node node) {
   Node named = owning_routine(node);
   if (!named) named = node.enclosing(Kind::Decorator).parent().child(Field::Definition);
@@ -158,6 +173,8 @@ std::vector<Activity::Use> Activity::find_uses(
         (node.field() == Field::Left && node.parent().is(Kind::Assignment)))
       continue;
     const auto [first, last] = helpers.equal_range(node.text());
+    // A part of a module's path may be spelt like a helper.
+    if (first == last || node.enclosing(Kind::ImportFrom) || node.enclosing(Kind::ImportStatement)) continue;
     for (auto helper = first; helper != last; ++helper) uses.push_back({node, helper->second});
   }
   return uses;

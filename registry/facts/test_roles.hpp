@@ -17,6 +17,13 @@ python::Node with_decorators(python::Node definition);
 /// The routine that holds `node`, in its body or in its decorators.
 python::Node owning_routine(python::Node node);
 
+/// The text of that routine with its decorators, else of the whole file.
+std::string_view surroundings(python::Node node);
+
+bool names_device(std::string_view code);
+/// Whether the tensors that this routine makes are on the CPU, since it names no device.
+bool stays_on_cpu(python::Node node);
+
 /// `Class::test`, `Class` or `function`, as in a test's id. Empty at module level.
 std::string test_name_at(python::Node node);
 

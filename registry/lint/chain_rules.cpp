@@ -35,8 +35,8 @@ std::string route_text(const std::vector<Step>& steps) {
   return steps.size() < 2 ? "" : fmt::format(" ({})", join(places, " -> "));
 }
 
-bool is_waived_edge(const CodeGraph& graph, const Edge& edge, std::string_view id) {
-  return is_waived(graph.file(edge.from).facts->suppressions, id, edge.line);
+bool is_suppressed_edge(const CodeGraph& graph, const Edge& edge, std::string_view id) {
+  return is_suppressed(graph.file(edge.from).facts->suppressions, id, edge.line);
 }
 
 std::vector<ScopeRef> scopes_of_kind(const Program& program, FileIndex file,
@@ -74,10 +74,10 @@ class CudaImportRule {
 
   void check(Issues& issues) {
     const Routes certain(graph_, starts_, [&](const Edge& edge) {
-      return certainly_imports(edge) && !is_waived_edge(graph_, edge, kCudaOnlyImport);
+      return certainly_imports(edge) && !is_suppressed_edge(graph_, edge, kCudaOnlyImport);
     });
     const Routes possible(graph_, starts_, [&](const Edge& edge) {
-      return may_import(edge) && !is_waived_edge(graph_, edge, kCudaOnlyImport);
+      return may_import(edge) && !is_suppressed_edge(graph_, edge, kCudaOnlyImport);
     });
     for (const AmdRoot& root : program_.amd.roots) {
       std::set<int> reported_lines;
@@ -212,7 +212,7 @@ std::map<FileIndex, std::string> cuda_only_needs(Program& program, const std::ve
 OnDemandModules try_importing_modules(Program& program) {
   const std::vector<ScopeRef> starts = modules_that_may_run(program);
   const Routes routes(program.graph, starts, [&](const Edge& edge) {
-    return certainly_imports(edge) && !is_waived_edge(program.graph, edge, kCudaOnlyImport);
+    return certainly_imports(edge) && !is_suppressed_edge(program.graph, edge, kCudaOnlyImport);
   });
   OnDemandModules modules;
   for (const ScopeRef start : starts) {
@@ -240,7 +240,7 @@ void check_device_queries(Program& program, Issues& issues) {
                       (edge.reach.without_gpu == Certainty::Maybe && edge.from.scope == 0);
     return runs && edge.reach.on_amd != Certainty::Never &&
            (edge.kind == Edge::Kind::Call || edge.kind == Edge::Kind::DeviceQuery) &&
-           !is_waived_edge(program.graph, edge, kId);
+           !is_suppressed_edge(program.graph, edge, kId);
   });
   for (const ScopeRef start : starts) {
     for (const Chain& chain : routes.from(start)) {
@@ -271,7 +271,7 @@ void check_fixtures(Program& program, Issues& issues) {
                       (edge.reach.on_amd == Certainty::Maybe &&
                        (scope.kind == Scope::Kind::Test || scope.name.ends_with("__init__")));
     return runs && (edge.kind == Edge::Kind::Call || edge.kind == Edge::Kind::NeedsFixture) &&
-           !scope.provides_fixture && !is_waived_edge(program.graph, edge, kId);
+           !scope.provides_fixture && !is_suppressed_edge(program.graph, edge, kId);
   });
   const std::string fixture = program.config.provides_fixture.empty()
                                   ? "a fixture"

@@ -94,7 +94,7 @@ void check_sources(const Snapshot& snapshot, Issues& issues) {
     for (const Suppression& suppression : facts->suppressions) {
       if (const auto fault = suppression_fault(suppression)) {
         issues.push_back(make_issue(
-            "bad-waiver", Severity::Warning, {path, suppression.comment_line},
+            "bad-ignore", Severity::Warning, {path, suppression.comment_line},
             fmt::format("write this comment as `# wavecheck: ignore[ID] REASON`: {}", *fault), *fault));
       }
     }

@@ -16,7 +16,7 @@ void sort_by_place(std::vector<Issue>& issues) {
   });
 }
 
-bool is_waived(std::span<const Suppression> suppressions, std::string_view id, int line) {
+bool is_suppressed(std::span<const Suppression> suppressions, std::string_view id, int line) {
   return std::ranges::any_of(suppressions, [&](const Suppression& suppression) {
     const bool covers =
         suppression.whole_file || (suppression.first_line <= line && line <= suppression.last_line);
@@ -46,7 +46,7 @@ std::span<const RuleInfo> lint_rules() {
       {"lost-coverage", Registry, "The change drops an AMD registration"},
       {"syntax-error", Source, "The file cannot be parsed"},
       {"odd-encoding", Source, "The file is not UTF-8"},
-      {"bad-waiver", Source, "A `wavecheck: ignore` comment has no reason, or names no known finding"},
+      {"bad-ignore", Source, "A `wavecheck: ignore` comment has no reason, or names no known finding"},
   };
   return kRules;
 }

@@ -29,8 +29,8 @@ Issue make_issue(std::string id, Severity severity, Location location, std::stri
 
 void sort_by_place(std::vector<Issue>& issues);
 
-/// Whether a comment in the file waives findings of this id on that line.
-bool is_waived(std::span<const Suppression> suppressions, std::string_view id, int line);
+/// Whether a comment in the file suppresses findings of this id on that line.
+bool is_suppressed(std::span<const Suppression> suppressions, std::string_view id, int line);
 
 struct RuleInfo {
   enum class Group { Source, Portability, Registry, Waivers };

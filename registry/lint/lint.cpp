@@ -73,7 +73,7 @@ class Linter {
 
   void drop_unwanted(const Snapshot& snapshot, Issues& issues) const {
     std::erase_if(issues, [&](const Issue& issue) {
-      return !ids_.contains(issue.finding.id) || is_waived_in(snapshot, issue.finding);
+      return !ids_.contains(issue.finding.id) || is_suppressed_in(snapshot, issue.finding);
     });
   }
 
@@ -98,10 +98,10 @@ class Linter {
       check_imports_against(program, package, tree, issues);
   }
 
-  bool is_waived_in(const Snapshot& snapshot, const Finding& finding) const {
+  bool is_suppressed_in(const Snapshot& snapshot, const Finding& finding) const {
     const auto& [path, line] = finding.location;
     if (const PythonFile* file = snapshot.find_python(path))
-      return is_waived(file->facts->suppressions, finding.id, line);
+      return is_suppressed(file->facts->suppressions, finding.id, line);
     const git::File* workflow = snapshot.find_file(path);
     if (workflow == nullptr) return false;
     const std::string text = project_.read(snapshot, *workflow);
@@ -117,7 +117,7 @@ class Linter {
       suppression->last_line = number + 1;
       suppressions.push_back(std::move(*suppression));
     }
-    return is_waived(suppressions, finding.id, line);
+    return is_suppressed(suppressions, finding.id, line);
   }
 
   Project& project_;

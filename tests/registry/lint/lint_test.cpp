@@ -56,6 +56,43 @@ TEST_F(Lint, ShowsTheChainToACudaOnlyPackage) {
   EXPECT_EQ(findings({"test/registered/test_cuda.py", "--assume-amd"}).size(), 1U);
 }
 
+TEST_F(Lint, WarnsOfOcpFp8OnlyWhereAKernelMayReadIt) {
+  const std::string make = "def make(dtype): return torch.randn(8, device='cuda').to(dtype)\n";
+  const std::string weight = "  w = make(torch.float8_e4m3fn)\n";
+  const std::pair<std::string, std::string> sources[] = {
+      {"read_by_gemm", "def test_a():\n" + weight + "  torch._scaled_mm(x, w.t())"},
+      {"read_by_kernel", "def test_a():\n" + weight + "  attend(cache=[w]); w.float()"},
+      {"read_in_layer",
+       "def test_a():\n  layer = Layer()\n  layer.weight = torch.empty(8, dtype=torch.float8_e4m3fn)\n  "
+       "Fp8LinearMethod().apply(layer)"},
+      {"read_in_loop",
+       "def test_a():\n  for n, dtype in [(1, torch.float8_e5m2)]:\n    w = make(dtype)\n    w.float(); w @ "
+       "x"},
+      {"read_on_hopper",
+       "def test_a():\n  if torch.cuda.get_device_capability()[0] < 9: return\n" + weight + "  gemm(w)"},
+      {"widened", "def test_a():\n" + weight + "  assert_close(kernel(x), w.to(torch.float32))"},
+      {"saved", "def test_a():\n  save_file({'w': make(torch.float8_e4m3fn)}, path)"},
+      {"read_output",
+       "def test_a():\n  quantize(x, torch.empty(8, dtype=torch.float8_e4m3fn, device='cuda'))"},
+      {"output", "def test_a():\n  gather(x, torch.empty(8, dtype=torch.float8_e4m3fn, device='cuda'))"},
+      {"no_device", "def test_a():\n  shuffle(torch.ones(8, dtype=torch.float8_e4m3fn))"},
+      {"cpu", "def test_a():\n  gemm(torch.ones(8, dtype=torch.float8_e4m3fn, device='cpu'))"},
+      {"tuple",
+       "@skipIf(torch.cuda.get_device_capability() != (9, 0), 'x')\ndef test_a():\n" + weight + "  gemm(w)"},
+      {"sm",
+       "@pytest.mark.skipif(get_device_sm() < 100, reason='x')\ndef test_a():\n" + weight + "  gemm(w)"},
+      {"major",
+       "def test_a():\n  major, _ = torch.cuda.get_device_capability()\n  if major < 10: pytest.skip()\n" +
+           weight + "  gemm(w)"},
+      {"script", "from engine.bench import timer\ndef bench():\n" + weight +
+                     "  gemm(w)\nif is_sm120_supported(): bench()"}};
+  for (const auto& [name, source] : sources)
+    registered(name + ".py", "import torch\n" + make + source + "\n" + kOnAmd);
+  EXPECT_THAT(findings({"--only", "raw-ocp-fp8"}),
+              ElementsAre(HasSubstr("read_by_gemm"), HasSubstr("read_by_kernel"), HasSubstr("read_in_layer"),
+                          HasSubstr("read_in_loop"), HasSubstr("read_on_hopper"), HasSubstr("read_output")));
+}
+
 TEST_F(Lint, HonoursEachGuard) {
   int number = 0;
   for (const std::string source :
@@ -112,9 +149,9 @@ TEST_F(Lint, AnUnregisteredTestCountsUntilTheProjectSaysWhatRuns) {
   EXPECT_THAT(findings(), IsEmpty());
 }
 
-TEST_F(Lint, AWaiverNeedsAReason) {
+TEST_F(Lint, AnIgnoreCommentNeedsAReason) {
   registered("test_a.py", "import flashinfer  # wavecheck: ignore[cuda-only-import]\n" + kOnAmd);
-  EXPECT_THAT(findings(), ElementsAre("bad-waiver warning test/registered/test_a.py:1",
+  EXPECT_THAT(findings(), ElementsAre("bad-ignore warning test/registered/test_a.py:1",
                                       "cuda-only-import error test/registered/test_a.py:1"));
 }
 
