@@ -80,7 +80,8 @@ Entry read_entry(const YamlNode& node) {
   read_entry_target(node, entry);
   if (const auto value = node.find("args")) entry.arguments = value->texts();
   if (const auto value = node.find("suite")) entry.suite = filled_text(*value);
-  if (const auto value = node.find("hw")) entry.backend = to_lower(filled_text(*value));
+  if (const auto value = node.find("hw"))
+    entry.backend = backend_names()[value->choice("backend", backend_names())];
   if (const auto value = node.find("est_time")) entry.est_time = value->non_negative_number();
   if (const auto value = node.find("timeout")) {
     entry.timeout = value->non_negative_number();

@@ -7,6 +7,7 @@
 #include <map>
 #include <set>
 
+#include "registry/discover.hpp"
 #include "registry/sglang_tree.hpp"
 #include "support/embedded_file.hpp"
 #include "support/text.hpp"
@@ -98,6 +99,13 @@ std::string manifest_text(const std::vector<Entry>& entries) {
   return text;
 }
 
+std::string workflow_text(const Arch& arch, const std::string& suite) {
+  const std::string suite_line = suite.empty() ? "" : "\n  SUITE: " + yaml_scalar(suite);
+  const std::string text = replace_all(starter_workflow().front().contents, "ARCH: gfx942",
+                                       fmt::format("ARCH: {}{}", arch.name, suite_line));
+  return suite.empty() ? text : replace_all(text, R"(--arch "$ARCH")", R"(--arch "$ARCH" --suite "$SUITE")");
+}
+
 }  // namespace
 
 std::vector<Entry> find_entries(const fs::path& root) {
@@ -125,11 +133,23 @@ std::vector<Entry> find_entries(const fs::path& root) {
   return entries;
 }
 
-std::vector<StarterFile> starter_files(const std::vector<Entry>& entries, const Arch& arch) {
+std::string largest_registered_suite(const fs::path& root, const std::vector<Entry>& entries) {
+  const auto registered = std::ranges::find(entries, EntryKind::Registered, &Entry::kind);
+  if (registered == entries.end()) return "";
+  std::map<std::string, int> files;
+  for (const Test& test : discover(root, *registered)) {
+    if (test.backend == "amd" && !test.nightly && !test.disabled) ++files[test.suite];
+  }
+  return files.empty()
+             ? ""
+             : std::ranges::max_element(files, {}, [](const auto& suite) { return suite.second; })->first;
+}
+
+std::vector<StarterFile> starter_files(const std::vector<Entry>& entries, const Arch& arch,
+                                       const std::string& suite) {
   return {{kManifestName, manifest_text(entries)},
           {"skiplists/rocm.yaml", std::string(kStarterSkiplist)},
-          {".github/workflows/wavecheck.yml",
-           replace_all(starter_workflow().front().contents, "gfx942", arch.name)}};
+          {".github/workflows/wavecheck.yml", workflow_text(arch, suite)}};
 }
 
 }  // namespace wavecheck

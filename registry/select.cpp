@@ -7,6 +7,7 @@
 #include <set>
 #include <unordered_map>
 
+#include "registry/sglang_tree.hpp"
 #include "support/text.hpp"
 
 namespace wavecheck {
@@ -36,17 +37,31 @@ bool names_test(const IdFilter& filter, const Test& test) {
   return filter.matches(test.id) || (test.is_python() && filter.reaches_into(test.id));
 }
 
+/// A registry has hundreds of suites, and those of other backends have much the same names.
+std::string suggest_suite(const std::string& name, const std::vector<Test>& tests, const std::string& backend,
+                          std::set<std::string> suites) {
+  for (const Test& test : tests) {
+    if (backend == "all" || test.backend == backend) suites.insert(test.suite);
+  }
+  if (std::string near = suggest(name, {suites.begin(), suites.end()}); !near.empty()) return near;
+  std::erase_if(suites, [&](const std::string& suite) {
+    return !std::ranges::all_of(split(name, '-'),
+                                [&](std::string_view word) { return contains(suite, word); });
+  });
+  const std::string alike = suggest(name, {suites.begin(), suites.end()});
+  return alike.empty() ? "; `wavecheck list` shows the suite of each test" : alike;
+}
+
 void require_known_suites(const Manifest& manifest, const std::vector<Test>& tests,
                           const Selection& selection) {
   std::set<std::string> known;
   for (const Entry& entry : manifest.entries) {
     if (entry.kind != EntryKind::Registered) known.insert(entry.suite);
   }
-  for (const Test& test : tests) known.insert(test.suite);
   for (const std::string& suite : selection.suites) {
-    if (known.contains(suite)) continue;
+    if (known.contains(suite) || std::ranges::find(tests, suite, &Test::suite) != tests.end()) continue;
     throw InputError(
-        fmt::format("unknown suite '{}'{}", suite, suggest(suite, {known.begin(), known.end()})));
+        fmt::format("unknown suite '{}'{}", suite, suggest_suite(suite, tests, selection.backend, known)));
   }
 }
 
@@ -54,6 +69,9 @@ void keep_backend(std::vector<Test>& tests, const std::string& backend) {
   if (backend == "all") return;
   std::set<std::string> others;
   for (const Test& test : tests) others.insert(test.backend);
+  // Otherwise a slip would run just the tests that are tied to no backend, and pass.
+  if (!others.contains(backend) && std::ranges::count(backend_names(), backend) == 0)
+    throw InputError(fmt::format("unknown backend '{}'{}", backend, suggest(backend, backend_names())));
   std::erase_if(tests,
                 [&](const Test& test) { return test.backend != backend && test.backend != kAnyBackend; });
   if (!tests.empty() || others.empty()) return;
@@ -71,7 +89,11 @@ void require_each_pattern_to_match(const std::vector<Test>& tests, const IdFilte
     if (std::ranges::any_of(tests, [&](const Test& test) { return names_test(alone, test); })) continue;
     std::vector<std::string> choices(ids.begin(), ids.end());
     std::ranges::sort(choices);
-    throw InputError(fmt::format("no test matches '{}'{}", pattern, suggest(pattern, choices)));
+    const auto named = std::ranges::find_if(choices, [&](const std::string& id) {
+      return id.ends_with("/" + pattern) || id.ends_with("::" + pattern);
+    });
+    throw InputError(fmt::format("no test matches '{}'{}", pattern,
+                                 suggest(named != choices.end() ? *named : pattern, choices)));
   }
 }
 

@@ -39,6 +39,11 @@ std::vector<std::string> nested_amd_unit_tests(const fs::path& root, const fs::p
 
 }  // namespace
 
+const std::vector<std::string>& backend_names() {
+  static const std::vector<std::string> names = {"amd", "cuda", "cpu", "npu", "xpu", "musa", "mlx"};
+  return names;
+}
+
 bool is_sglang_checkout(const fs::path& root) {
   return fs::is_directory(root / kSglangRegistered) || fs::is_directory(root / kDiffusionTests / "unit");
 }

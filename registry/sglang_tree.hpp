@@ -14,6 +14,9 @@ namespace wavecheck {
 inline constexpr std::string_view kSglangRegistered = "test/registered";
 inline constexpr std::string_view kSglangDiffusionSuite = "unit";
 
+/// What `hw:` and --hw take. A registration may name a newer one.
+const std::vector<std::string>& backend_names();
+
 bool is_sglang_checkout(const fs::path& root);
 
 /// What stands in for a wavecheck.yaml: the registered tests, and on request the diffusion `unit` suite.

@@ -14,12 +14,12 @@ namespace {
 class AuditCommand {
  public:
   void declare(Flags& flags) {
-    flags.several("--history", options_.history, "Result folders to judge the waivers by");
-    flags.option("--base", options_.base, "List what has been added or loosened since this git revision");
+    flags.option("--history DIR...", options_.history, "Result folders to judge the waivers by");
+    flags.option("--base REV", options_.base, "List what has been added or loosened since this git revision");
     flags.flag("--fix", options_.fix, "Remove stale rules and tighten slack ones (needs --history)");
-    flags.option("--flaky-runs", options_.flaky_runs,
+    flags.option("--flaky-runs N", options_.flaky_runs,
                  "Passes in a row after which a flaky rule is stale (default: 10)");
-    flags.option("--arch", arch_, "List only the waivers and the coverage of this arch or product");
+    flags.arch(options_.arch, "List only the waivers and the coverage of this arch or product");
     output_.declare(flags);
   }
 
@@ -27,7 +27,6 @@ class AuditCommand {
     if (options_.fix && options_.history.empty())
       throw InputError("--fix needs --history: only results show that a rule is stale or slack");
     if (options_.flaky_runs < 1) throw InputError("--flaky-runs must be at least 1");
-    if (arch_) options_.arch = &require_arch(*arch_);
     lint::Project project(fs::current_path());
     const AuditReport report = run_audit(project, options_);
     if (output_.is_json()) {
@@ -78,7 +77,6 @@ class AuditCommand {
   }
 
   AuditOptions options_;
-  std::optional<std::string> arch_;
   ReviewOutput output_;
 };
 

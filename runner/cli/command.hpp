@@ -12,58 +12,66 @@
 
 namespace CLI {  // NOLINT(readability-identifier-naming)
 class App;
-}
+class Option;
+}  // namespace CLI
 
 namespace wavecheck {
 
+/// A flag or positional argument, as the manual and shell completion need it.
+struct FlagHelp {
+  std::vector<std::string> names;  // "-j" and "--jobs", or "FILE"
+  std::string value;               // "DIR" or "any|new"; empty if it takes none
+  std::vector<std::string> choices;
+  std::string help;
+};
+
 /// Declares one command's flags. It keeps CLI11, which is slow to compile, in a single source file.
-/// Names are as CLI11 takes them: "--jobs,-j" for an option, "FILE" for a positional argument.
+/// A usage is "--jobs,-j N" for an option, "--history DIR..." for one that takes several words, and "FILE"
+/// for a positional argument.
 class Flags {
  public:
-  explicit Flags(CLI::App& app) : app_(app) {}
+  Flags(CLI::App& app, std::vector<FlagHelp>& described) : app_(app), described_(described) {}
 
   void flag(const std::string& names, bool& value, const std::string& help);
-  /// For std::string, int, std::int64_t, std::uint64_t, double, an optional of one of those, or
-  /// std::vector<std::string> (a repeatable option, or the remaining positional arguments).
+  /// For a string, a number, an optional of those, or a vector of strings (a repeatable option, or the
+  /// remaining positional arguments). command.cpp instantiates each.
   template <typename Value>
-  void option(const std::string& names, Value& value, const std::string& help);
+  void option(const std::string& usage, Value& value, const std::string& help);
   template <typename Value>
-  void required(const std::string& names, Value& value, const std::string& help);
-  /// An option followed by one or more values, such as --history DIR...
-  void several(const std::string& names, std::vector<std::string>& values, const std::string& help);
+  void required(const std::string& usage, Value& value, const std::string& help);
   /// An option limited to these words, in any letter case.
-  void choice(const std::string& names, std::string& value, const std::vector<std::string>& choices,
+  void choice(const std::string& usage, std::string& value, const std::vector<std::string>& choices,
               const std::string& help);
+  /// A time above 0: "90", "90s", "45m" or "1.5h".
+  void duration(const std::string& name, std::optional<double>& seconds, const std::string& help);
 
   /// --arch; the value stays null if it is not given.
-  void arch(const Arch*& value);
+  void arch(const Arch*& value,
+            const std::string& help = "Such as gfx942 or MI355X (default: the GPU present, else gfx942)");
   /// --device auto|hip|cuda|emulator
   void device(std::string& value);
   /// --json
   void json(bool& value);
 
  private:
+  template <typename Value>
+  CLI::Option& add(const std::string& usage, Value& value, const std::string& help);
+  CLI::Option& describe(CLI::Option& option, const std::string& usage, std::vector<std::string> choices = {});
+
   CLI::App& app_;
+  std::vector<FlagHelp>& described_;
 };
 
 /// Runs a command once its flags are parsed and `-C DIR` is the working directory. InputError and CannotJudge
 /// are printed and become the exit status.
 using CommandAction = std::function<ExitStatus()>;
 
-/// A flag or positional argument, as the manual and shell completion need it.
-struct FlagHelp {
-  std::vector<std::string> names;  // "-j" and "--jobs", or "FILE"
-  bool takes_value;
-  std::vector<std::string> choices;
-  std::string help;
-};
-
 struct Command {
   std::string name;
   std::string summary;
   std::string example;
   std::function<CommandAction(Flags&)> declare;
-  std::vector<FlagHelp> flags;  // filled before any command runs
+  std::vector<FlagHelp> flags;  // its own, filled before any command runs
 };
 
 std::vector<Command>& all_commands();
@@ -79,6 +87,9 @@ bool register_command(std::string name, std::string summary, std::string example
                             }});
   return true;
 }
+
+/// `words` are the program's arguments. Bad usage throws InputError.
+ExitStatus parse_and_run(std::vector<std::string> words);
 
 /// Prints a command's --json result to standard output.
 void print_json(const Json& value);

@@ -14,13 +14,13 @@ class CompareCommand {
   void declare(Flags& flags) {
     flags.required("ACTUAL", actual_, "A safetensors or .npy file");
     flags.required("EXPECTED", expected_, "The reference");
-    flags.option("--tolerance", tolerance_,
-                 "exact, default (PyTorch's, and ours), '{rtol: R, atol: A}' or '{ulp: N}'");
+    flags.option("--tolerance TOLERANCE", tolerance_,
+                 "exact, default, '{rtol: R, atol: A}' or '{ulp: N}' (default: PyTorch's for the dtype)");
     flags.flag("--exact", exact_, "Short for --tolerance exact");
-    flags.option("--rtol", rtol_, "Relative tolerance; 0 if only --atol is given");
-    flags.option("--atol", atol_, "Absolute tolerance; 0 if only --rtol is given");
-    flags.option("--ulp", ulp_, "The most representable values that an element may be off by");
-    flags.option("--tensor", names_, "Compare only this tensor; may be repeated");
+    flags.option("--rtol R", rtol_, "Relative tolerance; 0 if only --atol is given");
+    flags.option("--atol A", atol_, "Absolute tolerance; 0 if only --rtol is given");
+    flags.option("--ulp N", ulp_, "The most representable values that an element may be off by");
+    flags.option("--tensor NAME", names_, "Compare only this tensor; repeatable");
     flags.json(json_);
   }
 

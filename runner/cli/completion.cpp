@@ -9,7 +9,7 @@ namespace {
 /// names.
 std::string completion_cases(const Command& command) {
   std::string cases;
-  std::vector<std::string> words;
+  std::vector<std::string> words = {"--help", "-C", "--verbose"};
   for (const FlagHelp& flag : command.flags) {
     for (const std::string& name : flag.names) {
       if (name.starts_with('-')) words.push_back(name);
@@ -47,7 +47,7 @@ complete -o default -F _wavecheck wavecheck
 
 class CompletionCommand {
  public:
-  void declare(Flags& flags) { flags.choice("SHELL", shell_, {"bash", "zsh"}, "The shell (default: bash)"); }
+  void declare(Flags& flags) { flags.choice("SHELL", shell_, {"bash", "zsh"}, "bash (the default) or zsh"); }
 
   ExitStatus run() {
     fmt::print("{}{}", shell_ == "zsh" ? "autoload -U +X bashcompinit && bashcompinit\n" : "",

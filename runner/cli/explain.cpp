@@ -16,8 +16,10 @@ class ExplainCommand {
   void declare(Flags& flags) {
     flags.required("TEST", id_, "A test's id, as `list` or a report prints it");
     flags.arch(arch_);
-    flags.option("--rocm", rocm_, "The ROCm version, for rules that name some (default: the one installed)");
-    flags.option("--skiplists", skiplists_, "A folder of skiplists, or one file (default: the project's)");
+    flags.option("--rocm VERSION", rocm_,
+                 "The ROCm version, for rules that name some (default: the one installed)");
+    flags.option("--skiplists PATH", skiplists_,
+                 "A folder of skiplists, or one file (default: the project's)");
     flags.json(json_);
   }
 

@@ -14,14 +14,16 @@ class ImportCommand {
  public:
   void declare(Flags& flags) {
     flags.required("FILE", file_, "Another tool's list of skips, flakes, failures or tolerances");
-    flags.choice("--from", options_.format, import_format_names(),
-                 "Its format (default: told from its name and content)");
-    flags.option("--arch", options_.archs,
+    flags.choice(
+        "--from FORMAT", options_.format, import_format_names(),
+        "One of " + join(import_format_names(), ", ") + " (default: told from its name and content)");
+    flags.option("--arch ARCH", options_.archs,
                  "The archs that the list is for, where it does not say; as in a rule's `arch:`");
-    flags.option("--program", options_.program,
+    flags.option("--program GLOB", options_.program,
                  "A glob for the part of an id before '::' (default: *; '' for ids with none)");
-    flags.option("--tier", options_.tier, "Of a test_categories.yaml, the tier whose exclusions to take");
-    flags.option("--out,-o", out_, "The skiplist to write (default: standard output)");
+    flags.option("--tier NAME", options_.tier,
+                 "Of a test_categories.yaml, the tier whose exclusions to take");
+    flags.option("--out,-o FILE", out_, "The skiplist to write (default: standard output)");
     flags.flag("--force", force_, "Replace the skiplist if it exists");
   }
 

@@ -25,13 +25,17 @@ struct InitCommand {
       fmt::print("found {}: {}\n", to_string(entry.kind),
                  escape_terminal(shorten(join(entry.paths, ", "), 200)));
     }
-    for (const StarterFile& file : starter_files(entries, *choose_device(arch, std::nullopt).arch)) {
+    const std::string suite = largest_registered_suite(fs::current_path(), entries);
+    for (const StarterFile& file : starter_files(entries, *choose_device(arch, std::nullopt).arch, suite)) {
       const bool is_kept =
           fs::exists(fs::symlink_status(file.path)) && (!force || file.path.parent_path() == "skiplists");
       if (!is_kept) write_file(file.path, file.contents);
       fmt::print("{} {}\n", is_kept ? "kept " : "wrote", file.path.string());
     }
-    fmt::print("next: wavecheck list, then wavecheck run\n");
+    if (!suite.empty())
+      fmt::print("the workflow is for the largest suite; copy it for others, with their runners\n");
+    fmt::print("next: wavecheck list, then wavecheck run{}\n",
+               suite.empty() ? "" : " --suite " + escape_terminal(suite));
     return ExitStatus::Ok;
   }
 

@@ -17,9 +17,10 @@ class LintCommand {
  public:
   void declare(Flags& flags) {
     flags.option("PATH", paths_, "Report only on these files and folders (default: the whole project)");
-    flags.option("--base", options_.base, "Report only what is new since this git revision");
-    flags.option("--against", against_, "PKG=DIR: check the imports of PKG against the version in DIR");
-    flags.option("--only", options_.only,
+    flags.option("--base REV", options_.base, "Report only what is new since this git revision");
+    flags.option("--against PKG=DIR", against_,
+                 "Check the imports of PKG against the version in DIR; repeatable");
+    flags.option("--only RULES", options_.only,
                  "Rules to run: ids, 'portability' or 'registry', separated by commas");
     flags.choice("--taxonomy", taxonomy_, lint::taxonomy_names(),
                  "The layout to enforce (default: topic-first, as warnings)");

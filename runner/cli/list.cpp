@@ -33,8 +33,8 @@ std::string listed_line(const Test& test) {
 
 struct ListCommand {
   void declare(Flags& flags) {
-    filter.declare(flags);
     where.declare(flags);
+    filter.declare(flags);
     flags.json(json);
   }
 

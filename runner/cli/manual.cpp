@@ -18,12 +18,8 @@ std::string roff_text(std::string_view text) {
 std::string manual_section(const Command& command) {
   std::string text = fmt::format(".SS {}\n{}", command.name, roff_text(command.summary + "."));
   for (const FlagHelp& flag : command.flags) {
-    if (flag.names.back() == "--help" || flag.names.back() == "--verbose" || flag.names.back() == "-C")
-      continue;
-    const bool shows_value = flag.takes_value && flag.names.front().starts_with('-');
-    const std::string value = flag.choices.empty() ? " VALUE" : " " + join(flag.choices, "|");
-    text += fmt::format(".TP\n.B {}{}", roff_text(join(flag.names, ", ") + (shows_value ? value : "")),
-                        roff_text(flag.help));
+    const std::string value = flag.value.empty() ? "" : " " + flag.value;
+    text += fmt::format(".TP\n.B {}{}", roff_text(join(flag.names, ", ") + value), roff_text(flag.help));
   }
   return text + fmt::format(".PP\nExample:\n.RS\n.EX\n{}.EE\n.RE\n", roff_text(command.example));
 }

@@ -28,13 +28,12 @@ struct OrderCommand {
   void declare(Flags& flags) {
     flags.required("TEST", test, "The id of a test or case");
     where.declare(flags);
-    flags.option("--shuffle", settings.shuffle, "The seed of the shuffled run in which it failed");
-    flags.option("--timeout", timeout, "For each test or case, such as 90 or 20m");
+    flags.option("--shuffle SEED", settings.shuffle, "The seed of the shuffled run in which it failed");
+    flags.duration("--timeout", settings.timeout, "For each test or case, such as 90 or 20m");
     flags.json(json);
   }
 
   ExitStatus run() {
-    if (!timeout.empty()) settings.timeout = parse_duration(timeout, "--timeout");
     const Project project = where.open();
     test = as_test_id(test, project);
     const auto [finding, trials] = search_order(project, where.selection(project), settings, test);
@@ -76,7 +75,6 @@ struct OrderCommand {
   std::string test;
   ProjectFlags where;
   RunSettings settings;
-  std::string timeout;
   bool json = false;
 };
 

@@ -77,19 +77,19 @@ void print_plan(const Workload& work, const Split& split) {
 
 struct PlanCommand {
   void declare(Flags& flags) {
-    filter.declare(flags);
     where.declare(flags);
-    flags.option("--partitions", partitions, "How many (default: the fewest that keep to --budget)");
-    flags.option("--budget", budget, "The time that a partition may take, such as 2700 or 45m");
-    flags.several("--history", history, "Result folders whose times replace the estimates");
+    filter.declare(flags);
+    flags.option("--partitions N", partitions, "How many (default: the fewest that keep to --budget)");
+    flags.duration("--budget", budget, "The time that a partition may take, such as 2700 or 45m");
+    flags.option("--history DIR...", history, "Result folders whose times replace the estimates");
     flags.flag("--matrix", matrix, "Print a GitHub Actions matrix");
     flags.json(json);
   }
 
   ExitStatus run() const {
-    if (!partitions && budget.empty()) throw InputError("give --partitions, --budget or both");
+    if (!partitions && !budget) throw InputError("give --partitions, --budget or both");
     if (partitions) check_partition_count(*partitions);
-    const double limit = budget.empty() ? HUGE_VAL : parse_duration(budget, "--budget");
+    const double limit = budget.value_or(HUGE_VAL);
     const Project project = where.open();
     const Selection selection = filter.applied_to(where.selection(project), project);
     const Workload work(project, selection, history);
@@ -111,7 +111,7 @@ struct PlanCommand {
   ProjectFlags where;
   FilterFlags filter;
   std::optional<int> partitions;
-  std::string budget;
+  std::optional<double> budget;
   std::vector<std::string> history;
   bool matrix = false;
   bool json = false;

@@ -19,18 +19,17 @@ class RecipeCommand {
  public:
   void declare(Flags& flags) {
     flags.required("FILE", paths_, "Recipe files (.yaml), cookbook configs (.jsx), or folders of them");
-    flags.option("--cell", cell_,
+    flags.option("--cell KEY=GLOB", cell_,
                  "Only the cookbook cells with these values, as in hw=mi3*,strategy=balanced");
-    flags.option("--result", results_,
+    flags.option("--result FILE", results_,
                  "A raw result to hold one cookbook cell's figures against; repeatable");
-    flags.option("--flag-table", tables_, "A file of further aliases and rules for flags; repeatable");
-    flags.option("--timeout", timeout_, "Seconds that Node may take for one config");
-    flags.arch(arch_);
+    flags.option("--flag-table FILE", tables_, "A file of further aliases and rules for flags; repeatable");
+    flags.duration("--timeout", timeout_, "For Node to evaluate one config (default: 20s)");
+    flags.arch(arch_, "Only the recipes and cells for this arch or product");
     flags.json(json_);
   }
 
   ExitStatus run() {
-    if (!(timeout_ > 0)) throw InputError("--timeout must be above 0");
     const recipe::FlagTable table({tables_.begin(), tables_.end()});
     const std::vector<fs::path> files = list_files();
     std::vector<Outcome> outcomes(files.size());
@@ -89,7 +88,7 @@ class RecipeCommand {
   }
 
   std::vector<recipe::Recipe> load(const fs::path& file) const {
-    auto recipes = recipe::load_recipes(file, timeout_);
+    auto recipes = recipe::load_recipes(file, timeout_.value_or(recipe::default_node_seconds));
     if (!recipes) {
       log_info(file.string() + " exports no config, and is passed over");
       return {};
@@ -151,7 +150,7 @@ class RecipeCommand {
   std::vector<std::string> results_;
   std::vector<std::string> tables_;
   std::string cell_;
-  double timeout_ = recipe::default_node_seconds;
+  std::optional<double> timeout_;
   const Arch* arch_ = nullptr;
   bool json_ = false;
 };

@@ -9,10 +9,10 @@ class RecordCommand {
   void declare(Flags& flags) {
     flags.required("LAUNCH", launches_, "Launch files, or folders that hold a launch.yaml");
     flags.flag("--force", force_, "Replace a reference that `record` did not write");
-    flags.arch(arch_);
+    flags.arch(arch_, "An NVIDIA arch or product, such as sm_90 or B200 (default: the GPU present)");
     flags.device(device_);
-    flags.option("--gpu", options_.index, "Which of the GPUs of that arch, from 0");
-    flags.option("--timeout", options_.time_limit_seconds, "Seconds for one kernel (default: 60)");
+    flags.option("--gpu N", options_.index, "Which of the GPUs of that arch, from 0");
+    flags.duration("--timeout", options_.time_limit_seconds, "For one kernel (default: 60s)");
     flags.json(json_);
   }
 
@@ -21,8 +21,7 @@ class RecordCommand {
       throw InputError(
           "references come from CUDA: a kernel checked against its own AMD results would always pass");
     }
-    if (!(options_.time_limit_seconds.value_or(1) > 0) || options_.index < 0)
-      throw InputError("--timeout must be above 0, and --gpu at least 0");
+    if (options_.index < 0) throw InputError("--gpu counts from 0");
     const DeviceChoice choice = choose_device(arch_, DeviceKind::Cuda);
     LaunchRunner runner(choice, options_);
     return for_each_launch(launches_, choice, json_,

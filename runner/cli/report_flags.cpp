@@ -14,8 +14,8 @@ namespace wavecheck {
 
 void ReportFlags::declare(Flags& flags) {
   flags.json(json);
-  flags.option("--junit", junit, "Write JUnit XML to this file");
-  flags.option("--html", html, "Write the HTML report, a single page, to this file");
+  flags.option("--junit FILE", junit, "Write JUnit XML to this file");
+  flags.option("--html FILE", html, "Write the HTML report, a single page, to this file");
   flags.flag("--allow-empty", allow_empty, "Succeed even if every test was skipped");
 }
 

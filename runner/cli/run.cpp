@@ -27,11 +27,11 @@ void complete_settings(RunCommand& command, const Project& project) {
     throw InputError(fmt::format("--jobs must be from 1 to {}", kMostJobs));
   if (settings.retries < 0 || settings.max_failures < 0)
     throw InputError("--retries and --max-failures may not be negative");
-  if (!command.timeout.empty()) settings.timeout = parse_duration(command.timeout, "--timeout");
   if (command.fail_fast) settings.max_failures = 1;
   settings.rerun_command = command.where.run_command(project);
   if (settings.timeout)
-    settings.rerun_command.insert(settings.rerun_command.end(), {"--timeout", command.timeout});
+    settings.rerun_command.insert(settings.rerun_command.end(),
+                                  {"--timeout", fmt::format("{}", *settings.timeout)});
 }
 
 /// The ids of whatever went wrong or never ended in these folders.
@@ -46,12 +46,15 @@ std::set<std::string> ids_to_rerun(const std::vector<std::string>& folders) {
   return ids;
 }
 
-void announce_run(const Project& project, const PartitionIndex& partition, std::size_t tests,
-                  std::size_t finished) {
-  const bool is_emulated = project.device.kind == DeviceKind::Emulator;
-  std::string text =
-      fmt::format("{} for {}; kernels go to {}", counted(tests, "test"), project.device.arch->name,
-                  is_emulated ? "the emulator" : fmt::format("the GPU ({})", to_string(project.device.kind)));
+void announce_run(const Project& project, const PartitionIndex& partition,
+                  const std::vector<const Test*>& tests, std::size_t finished) {
+  std::string text = fmt::format("{} for {}", counted(tests.size(), "test"), project.device.arch->name);
+  // Python launches its kernels by itself, never on a device of ours.
+  if (!std::ranges::all_of(tests, &Test::is_python)) {
+    text += project.device.kind == DeviceKind::Emulator
+                ? "; kernels go to the emulator"
+                : fmt::format("; kernels go to the GPU ({})", to_string(project.device.kind));
+  }
   if (partition.count > 1) text += fmt::format("; partition {}/{}", partition.index, partition.count);
   if (!partition.source.empty()) text += " from " + partition.source;
   if (finished > 0) text += fmt::format("; {} finished before", finished);
@@ -74,26 +77,28 @@ const bool run_registered = register_command<RunCommand>(
 }  // namespace
 
 void RunCommand::declare(Flags& flags) {
-  filter.declare(flags);
   where.declare(flags);
-  flags.option("--partition", partition,
-               "I/N, counting from 0; or auto[/N] (default: from the CI system, else all)");
-  flags.several("--history", history, "Result folders whose times replace the estimates");
-  flags.option("--out", out, "The result folder (default: wavecheck-results/ARCH)");
+  filter.declare(flags);
+  flags.option("--partition I/N", partition,
+               "Counting from 0; or auto[/N] (default: from the CI system, else all)");
+  flags.option("--history DIR...", history, "Result folders whose times replace the estimates");
+  flags.option("--out DIR", out, "The result folder (default: wavecheck-results/ARCH)");
   flags.flag("--resume", resume, "Run only what the result folder lacks");
-  flags.several("--rerun-failed", rerun_failed, "Only what failed or did not finish in these result folders");
-  flags.option("--jobs,-j", settings.jobs,
+  flags.option("--rerun-failed DIR...", rerun_failed,
+               "Only what failed or did not finish in these result folders");
+  flags.option("--jobs,-j N", settings.jobs,
                "Processes at once (default: the cores; Python files and commands run alone)");
-  flags.option("--timeout", timeout, "For each test or case, such as 90 or 20m; overrides wavecheck.yaml");
+  flags.duration("--timeout", settings.timeout,
+                 "For each test or case, such as 90 or 20m; overrides wavecheck.yaml");
   flags.flag("--isolate", settings.isolate, "A process for each GoogleTest case and each pytest file");
   flags.flag("--batch", settings.batch, "Let pytest files share a process");
-  flags.option("--retries", settings.retries, "Further attempts after a failure; a pass is then flaky");
+  flags.option("--retries N", settings.retries, "Further attempts after a failure; a pass is then flaky");
   flags.flag("--fail-fast", fail_fast, "Stop at the first failure");
-  flags.option("--max-failures", settings.max_failures, "Stop at this many failures");
-  flags.option("--shuffle", settings.shuffle, "Run in the random order that this seed gives");
+  flags.option("--max-failures N", settings.max_failures, "Stop at this many failures");
+  flags.option("--shuffle SEED", settings.shuffle, "Run in the random order that this seed gives");
   flags.flag("--probe-skips", settings.probe_skips,
              "Also try skipped tests, each alone, as evidence for the audit");
-  flags.option("--gpu-probe", settings.gpu_probe,
+  flags.option("--gpu-probe COMMAND", settings.gpu_probe,
                "A shell command that succeeds if its one visible GPU works");
   flags.flag("--show-output", show_output, "Show the tests' output as it comes");
   reports.declare(flags);
@@ -119,7 +124,7 @@ ExitStatus RunCommand::run() {
   for (const std::size_t index : split[part.index]) {
     if (!log.has_finished(work.tests()[index].id)) tests.push_back(&work.tests()[index]);
   }
-  announce_run(project, part, tests.size(), header.tests.size() - tests.size());
+  announce_run(project, part, tests, header.tests.size() - tests.size());
   std::optional<ProgressView> progress(std::in_place, tests, show_output);
   const int signal =
       execute_tests(project, selection, settings, tests, {&log, &*progress, &exclusions}, log.settled());

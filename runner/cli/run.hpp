@@ -19,7 +19,6 @@ struct RunCommand {
   RunSettings settings;
   std::string partition;
   std::string out;
-  std::string timeout;
   std::vector<std::string> history;
   std::vector<std::string> rerun_failed;
   bool fail_fast = false;

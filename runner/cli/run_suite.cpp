@@ -32,32 +32,37 @@ void warn_loudly(const std::string& warning) {
 
 struct RunSuiteCommand {
   void declare(Flags& flags) {
-    flags.option("--hw", request.backend, "The backend, such as amd; required but for the diffusion suite");
-    flags.required("--suite", request.suite,
+    flags.option("--hw BACKEND", request.backend,
+                 "The backend, such as amd; required but for the diffusion suite");
+    flags.required("--suite NAME", request.suite,
                    "A registered suite, several with commas, or the diffusion suite 'unit'");
     flags.flag("--nightly", request.nightly, "The tests registered with nightly=True, instead of the others");
-    flags.option("--auto-partition-id,--partition-id", request.partition, "This partition, counting from 0");
-    flags.option("--auto-partition-size,--total-partitions", request.partitions, "The number of partitions");
-    flags.option("--partition-model-file", request.partition_model_file,
+    flags.option("--auto-partition-id,--partition-id I", request.partition,
+                 "This partition, counting from 0");
+    flags.option("--auto-partition-size,--total-partitions N", request.partitions,
+                 "The number of partitions");
+    flags.option("--partition-model-file FILE", request.partition_model_file,
                  "JSON whose times replace the estimates in the split");
-    flags.option("--only-file-list", request.only_file_list, "A file that lists the only paths to run");
-    flags.option("--timeout-per-file", options.timeout_per_file, "Seconds (default: 1200)");
+    flags.option("--only-file-list FILE", request.only_file_list, "A file that lists the only paths to run");
+    flags.option("--timeout-per-file SECONDS", options.timeout_per_file,
+                 "The limit for each file (default: 1200)");
     flags.flag("--timeout-from-est-time", options.timeout_from_est_time,
                "Derive each file's limit from its est_time");
-    flags.option("--timeout-override", timeout_overrides,
-                 "PATH=SECONDS for one file's first attempt; repeatable");
+    flags.option("--timeout-override PATH=SECONDS", timeout_overrides,
+                 "The limit for one file's first attempt; repeatable");
     flags.flag("--continue-on-error", options.continue_on_error, "Go on after a file fails");
     flags.flag("--enable-retry", options.enable_retry,
                "Retry timeouts, and accuracy and performance failures");
-    flags.option("--max-attempts", options.max_attempts, "With the first (default: 2)");
-    flags.option("--retry-wait-seconds", options.retry_wait_seconds, "Between attempts (default: 60)");
-    flags.option("--retry-timeout-increase", options.retry_timeout_increase,
-                 "Seconds added to the limit with retries (default: 600)");
-    flags.option("--fork-worker-batch-size", fork_batch_size,
+    flags.option("--max-attempts N", options.max_attempts, "With the first (default: 2)");
+    flags.option("--retry-wait-seconds SECONDS", options.retry_wait_seconds,
+                 "Between attempts (default: 60)");
+    flags.option("--retry-timeout-increase SECONDS", options.retry_timeout_increase,
+                 "Added to the limit with retries (default: 600)");
+    flags.option("--fork-worker-batch-size N", fork_batch_size,
                  "Accepted; each file still gets a new interpreter");
-    flags.several("--fork-worker-preload", fork_preload, "Accepted; nothing is preloaded");
-    flags.option("-k,--filter", keyword, "A pytest expression, for the diffusion suite");
-    flags.option("--out", out, "Also write a result folder, for `report` and `--history`");
+    flags.option("--fork-worker-preload MODULE...", fork_preload, "Accepted; nothing is preloaded");
+    flags.option("-k,--filter EXPRESSION", keyword, "A pytest expression, for the diffusion suite");
+    flags.option("--out DIR", out, "Also write a result folder, for `report` and `--history`");
   }
 
   /// Never 3, on which SGLang's wrapper would run the whole job again.

@@ -16,7 +16,7 @@ namespace {
 class SelftestCommand {
  public:
   void declare(Flags& flags) {
-    flags.option("--only", only_, "Run the probes that contain this text, such as v_mfma");
+    flags.option("--only TEXT", only_, "Run the probes that contain this text, such as v_mfma");
     flags.arch(arch_);
     flags.choice("--device", device_, {"hip", "emulator"},
                  "What to hold the emulator against: an AMD GPU, or its own plain version without SIMD");

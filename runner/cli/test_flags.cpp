@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <cmath>
-
 #include "support/text.hpp"
 
 namespace wavecheck {
@@ -18,11 +16,12 @@ std::string as_test_id(const std::string& typed, const Project& project) {
 }
 
 void ProjectFlags::declare(Flags& flags) {
-  flags.option("--suite", suites, "Only this suite; repeat it or use commas for several");
-  flags.option("--hw", backend, "Whose registrations: amd, cuda, cpu, ... or all (default: by the arch)");
+  flags.option("--suite NAME", suites, "Only this suite; repeat it or use commas for several");
+  flags.option("--hw BACKEND", backend,
+               "Whose registrations: amd, cuda, cpu, ... or all (default: by the arch)");
   flags.arch(arch);
   flags.device(device);
-  flags.option("--skiplists", skiplists, "A folder or file of rules, instead of the project's");
+  flags.option("--skiplists PATH", skiplists, "A folder or file of rules, instead of the project's");
 }
 
 Selection ProjectFlags::selection(const Project& project) const {
@@ -44,9 +43,9 @@ std::vector<std::string> ProjectFlags::run_command(const Project& project) const
 
 void FilterFlags::declare(Flags& flags) {
   flags.option("TEST", tests, "Only these ids, files, folders or globs");
-  flags.option("--exclude", excluded, "Leave out this id, file, folder or glob; repeatable");
+  flags.option("--exclude TEST", excluded, "Leave out this id, file, folder or glob; repeatable");
   flags.flag("--nightly", nightly, "Only tests registered with nightly=True");
-  flags.option("-k", keyword, "Only pytest cases that match this pytest expression");
+  flags.option("-k EXPRESSION", keyword, "Only pytest cases that match this pytest expression");
 }
 
 Selection FilterFlags::applied_to(Selection selection, const Project& project) const {
@@ -55,15 +54,6 @@ Selection FilterFlags::applied_to(Selection selection, const Project& project) c
   selection.nightly = nightly;
   selection.keyword = keyword;
   return selection;
-}
-
-double parse_duration(const std::string& text, std::string_view flag) {
-  const std::size_t unit = text.empty() ? std::string_view::npos : std::string_view("smh").find(text.back());
-  const auto number = parse_number(unit == std::string_view::npos ? text : text.substr(0, text.size() - 1));
-  if (!number || !std::isfinite(*number) || *number <= 0) {
-    throw InputError(fmt::format("{} takes a time above 0, such as 90, 45m or 1.5h, not '{}'", flag, text));
-  }
-  return unit == std::string_view::npos ? *number : *number * std::pow(60, unit);
 }
 
 }  // namespace wavecheck

@@ -36,9 +36,6 @@ struct FilterFlags {
   std::string keyword;
 };
 
-/// "90", "90s", "45m" or "1.5h" as seconds above 0. `flag` is for the message.
-double parse_duration(const std::string& text, std::string_view flag);
-
 /// A test may be typed as the shell completes it: by an absolute path, or one from the working directory.
 std::string as_test_id(const std::string& typed, const Project& project);
 

@@ -18,16 +18,18 @@ class TriageCommand {
   void declare(Flags& flags) {
     flags.required("LOG", logs_,
                    "Logs, JUnit XML, result folders, or folders and archives of those; - is standard input");
-    flags.option("--baseline", baseline_,
+    flags.option("--baseline PATH", baseline_,
                  "The same from main, to tell new failures from old ones; repeatable");
-    flags.option("--repo", repository_, "The checkout in which to look for suspect commits (default: here)");
-    flags.option("--good", good_, "The last revision that passed; ranks the commits after it");
-    flags.option("--bad", bad_, "The revision that failed (default: HEAD)");
-    flags.option("--rules", rule_files_, "A file or folder of further rules; repeatable");
-    flags.arch(arch_);
-    flags.choice("--fail-on", fail_on_, {"any", "new", "never"}, "Which failures make the exit status 1");
+    flags.option("--repo DIR", repository_,
+                 "The checkout in which to look for suspect commits (default: here)");
+    flags.option("--good REV", good_, "The last revision that passed; ranks the commits after it");
+    flags.option("--bad REV", bad_, "The revision that failed (default: HEAD)");
+    flags.option("--rules PATH", rule_files_, "A file or folder of further rules; repeatable");
+    flags.arch(arch_, "The arch of logs that do not name theirs");
+    flags.choice("--fail-on", fail_on_, {"any", "new", "never"},
+                 "Which failures make the exit status 1 (default: any)");
     flags.flag("--markdown", markdown_, "Print a pull request comment");
-    flags.option("--html", html_, "Also write the HTML report, a single page, to this file");
+    flags.option("--html FILE", html_, "Also write the HTML report, a single page, to this file");
     flags.json(json_);
   }
 

@@ -18,6 +18,8 @@ TEST(Manifest, NamesTheLineAndCauseOfAMistake) {
   EXPECT_THAT(error_in("{kind: gtest, path: a, timout: 1}"), HasSubstr("did you mean 'timeout'?"));
   EXPECT_THAT(error_in("{kind: gtest, path: a, command: b}"), HasSubstr("a gtest entry takes no 'command'"));
   EXPECT_THAT(error_in("{kind: gtest, path: a, timeout: 0}"), HasSubstr("must be above 0"));
+  EXPECT_THAT(error_in("{kind: gtest, path: a, hw: rocm}"),
+              HasSubstr("unknown backend 'rocm'; expected one of: amd"));
   EXPECT_THAT(error_in("{kind: command, name: a, command: []}"), HasSubstr("may not be empty"));
   EXPECT_THAT(error_in("{kind: command, name: a, command: b}\n  - {kind: command, name: a, command: c}"),
               HasSubstr(":4: an earlier command"));
@@ -69,6 +71,30 @@ TEST_F(SelectTests, RunsAFileOnceAndNightliesOnRequest) {
   EXPECT_EQ(suites_of({.suites = {"n"}, .backend = "amd"}), "n");
   EXPECT_THAT(input_error_of([&] { suites_of({.suites = {"c"}, .backend = "amd"}); }),
               HasSubstr("--hw could be: cuda"));
+}
+
+TEST_F(SelectTests, AMistypedBackendDoesNotLeaveJustTheUntiedTests) {
+  write("wavecheck.yaml",
+        "version: 1\ntests:\n  - {kind: command, name: a, command: a, hw: amd}\n  - {kind: command, name: b, "
+        "command: b}\n");
+  EXPECT_THAT(input_error_of([&] { suites_of({.backend = "amdd"}); }), HasSubstr("did you mean 'amd'?"));
+  EXPECT_EQ(suites_of({.backend = "cpu"}), "default");
+}
+
+TEST_F(SelectTests, SuggestsSuitesOfTheBackendAndTestsByTheirFileName) {
+  add("small.py", "register_amd_ci(1, 'stage-b-small-amd')\nregister_cuda_ci(1, 'base-b-small')");
+  for (char letter = 'a'; letter <= 'z'; ++letter)
+    add(std::string(1, letter) + ".py", std::string("register_amd_ci(1, 'other-") + letter + "')");
+  const auto error_for = [&](const std::string& suite) {
+    return input_error_of([&] { suites_of({.suites = {suite}, .backend = "amd"}); });
+  };
+  EXPECT_THAT(error_for("stage-b-small"), HasSubstr("did you mean 'stage-b-small-amd'?"));
+  EXPECT_THAT(error_for("small"), HasSubstr("expected one of: stage-b-small-amd"));
+  EXPECT_THAT(error_for("something-else"), HasSubstr("`wavecheck list` shows"));
+  Selection by_name;
+  by_name.wanted.add("small.py");
+  EXPECT_THAT(input_error_of([&] { suites_of(by_name); }),
+              HasSubstr("did you mean 'test/registered/small.py'?"));
 }
 
 TEST_F(SelectTests, APathThatMatchesNothingMattersOnlyToItsSuite) {

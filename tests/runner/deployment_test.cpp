@@ -38,6 +38,20 @@ TEST(Init, WritesAProjectThatRunsAndKeepsWhatIsThere) {
   EXPECT_EQ(project.read("skiplists/rocm.yaml"), "edited");
 }
 
+TEST(Init, GivesTheWorkflowOfARegistryOneSuite) {
+  const TestProject project;
+  for (const auto& [name, suite] : {std::pair{"a", "8-gpu"}, {"b", "1-gpu"}, {"c", "1-gpu"}}) {
+    project.write(std::string("test/registered/") + name + ".py",
+                  std::string("register_amd_ci(1, '") + suite + "')\nif __name__ == '__main__': main()\n");
+  }
+  EXPECT_THAT(project.command({"init"}).out, HasSubstr("wavecheck run --suite 1-gpu\n"));
+  EXPECT_THAT(
+      project.read(".github/workflows/wavecheck.yml"),
+      testing::AllOf(HasSubstr("  SUITE: 1-gpu\n"), HasSubstr(R"(plan --arch "$ARCH" --suite "$SUITE")"),
+                     HasSubstr(R"(run --arch "$ARCH" --suite "$SUITE")")));
+  EXPECT_THAT(project.command({"lint"}).out, testing::AllOf(HasSubstr("'8-gpu'"), Not(HasSubstr("'1-gpu'"))));
+}
+
 TEST(Examples, WorkflowsPassActionlint) {
   const auto actionlint = peer_program("actionlint");
   SKIP_UNLESS(actionlint, "needs actionlint");

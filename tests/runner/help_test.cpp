@@ -35,10 +35,45 @@ TEST(Help, EveryCommandHasAnExampleAndAPlaceInTheManual) {
   EXPECT_THAT(manual, HasSubstr(R"(\-\-device auto|hip|cuda|emulator)"));
 }
 
-TEST(Help, SuggestsTheCommandThatWasMeant) {
-  const Outcome outcome = Workspace().wavecheck({"traige"});
-  EXPECT_EQ(outcome.status, 2);
-  EXPECT_THAT(outcome.err, HasSubstr("did you mean 'triage'?"));
+TEST(Help, EveryExampleParses) {
+  const Workspace workspace;
+  const std::string commands = completions("''");
+  for (const std::string_view command : split(commands, ' ')) {
+    const std::string help = workspace.wavecheck({"help", std::string(command)}).out;
+    for (const std::string_view line :
+         split_lines(std::string_view(help).substr(help.find("Example:\n") + 9))) {
+      if (!trim(line).starts_with("wavecheck ")) continue;
+      // -C takes effect once all else is parsed, and before the command runs.
+      const std::string arguments(line.substr(0, line.find(" | ")).substr(line.find("wavecheck ") + 10));
+      const std::string words = workspace.run({"sh", "-c", "printf '%s\\n' -C absent " + arguments}).out;
+      const auto lines = split_lines(words);
+      EXPECT_THAT(workspace.wavecheck({lines.begin(), lines.end()}).err,
+                  HasSubstr("cannot change to this folder"))
+          << line;
+    }
+  }
+}
+
+TEST(Help, SaysWhatWasMeant) {
+  const std::pair<std::vector<std::string>, std::string> mistakes[] = {
+      {{"traige"}, "unknown command 'traige'; did you mean 'triage'? (see `wavecheck --help`)"},
+      {{"help", "rn"}, "unknown command 'rn'; did you mean 'run'?"},
+      {{"--verison"}, "unknown flag '--verison'; did you mean '--version'?"},
+      {{"run", "--sute=x"}, "unknown flag '--sute'; did you mean '--suite'? (see `wavecheck run --help`)"},
+      {{"run-suite", "--sute", "x"}, "did you mean '--suite'?"},
+      {{"plan", "--partition", "2"}, "did you mean '--partitions'?"},
+      {{"--json", "list"}, "--json goes after 'list'"},
+      {{"doctor", "now"}, "unexpected argument 'now'"},
+      {{"run", "--device", "emulater"}, "unknown --device 'emulater'; did you mean 'emulator'?"},
+      {{"run", "--arch", "gfx492"}, "did you mean 'gfx942'?"},
+      {{"run", "--jobs", "x"}, "--jobs takes a whole number, not 'x'"},
+      {{"check", "x", "--timeout", "0"}, "--timeout takes a time above 0, such as 90, 45m or 1.5h, not '0'"},
+      {{}, "Usage: wavecheck"}};
+  for (const auto& [words, message] : mistakes) {
+    const Outcome outcome = Workspace().wavecheck(words);
+    EXPECT_EQ(outcome.status, 2) << outcome;
+    EXPECT_THAT(outcome.err, HasSubstr(message));
+  }
 }
 
 }  // namespace
