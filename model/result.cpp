@@ -67,7 +67,7 @@ void to_json(Json& json, const Result& result) {
   put_location(json, "tolerance_rule_", result.tolerance_rule);
   if (result.probe) json["probe"] = to_string(*result.probe);
   if (result.attempts != 1) json["attempts"] = result.attempts;
-  put_field(json, "replaces_pass", result.replaces_pass);
+  put_field(json, "replaces_earlier", result.replaces_earlier);
   put_field(json, "rerun", result.rerun);
   json["started"] = to_microseconds(result.started);
   json["partition"] = result.partition;
@@ -92,7 +92,7 @@ void from_json(const Json& json, Result& result) {
   get_location(json, "tolerance_rule_", result.tolerance_rule);
   if (json.contains("probe")) result.probe = require_status(json.at("probe").get<std::string>());
   get_field(json, "attempts", result.attempts);
-  get_field(json, "replaces_pass", result.replaces_pass);
+  get_field(json, "replaces_earlier", result.replaces_earlier);
   get_field(json, "rerun", result.rerun);
   get_field(json, "started", result.started);
   get_field(json, "partition", result.partition);

@@ -68,8 +68,8 @@ struct Result {
   /// On a skip under --probe-skips: how the test fared when it was run all the same.
   std::optional<Status> probe;
   int attempts = 1;
-  /// An earlier line passed this case on the word of a forked copy of its program, and no longer counts.
-  bool replaces_pass = false;
+  /// The earlier result of this id no longer counts: it was a pass or an excuse, and this failure came later.
+  bool replaces_earlier = false;
   std::string rerun;  // the shell command that runs it again; on failures and errors
 
   double started = 0;  // seconds since 1970

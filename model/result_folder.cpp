@@ -103,9 +103,9 @@ class RunReader {
     line.get_to(result);
     drop(not_run_, result.id);
     if (!result.parent.empty()) drop(not_run_, result.parent);
-    if (result.replaces_pass) drop(passes_, result.id);
+    if (result.replaces_earlier) drop(latest_, result.id);
     if (result.status == Status::NotRun) not_run_[result.id] = record_.results.size();
-    if (result.status == Status::Pass) passes_[result.id] = record_.results.size();
+    latest_[result.id] = record_.results.size();
     record_.results.push_back(std::move(result));
   }
 
@@ -116,7 +116,7 @@ class RunReader {
   RunRecord record_;
   bool has_header_ = false;
   Positions not_run_;
-  Positions passes_;
+  Positions latest_;
 };
 
 std::vector<fs::path> results_files_at(const fs::path& path) {

@@ -37,7 +37,7 @@ struct RunHeader {
 struct RunRecord {
   std::filesystem::path file;
   RunHeader header;
-  /// In file order. A `not-run` that a resumed run made good is left out, as is a pass that was replaced.
+  /// In file order. A `not-run` that a resumed run made good is left out, as is a result that was replaced.
   std::vector<Result> results;
   /// The planned tests that report by case and got to their end, with their seconds in all: the "done" lines.
   std::map<std::string, double> done;

@@ -18,7 +18,7 @@ class RunObserver {
   virtual void output(std::string_view /*bytes*/) {}
   /// A Python case that the selection does not want.
   virtual void left_out(const std::string& /*id*/) {}
-  /// Final: after the policy and any retries. Once for each id, unless it `replaces_pass`.
+  /// Final: after the policy and any retries. Once for each id, unless it `replaces_earlier`.
   virtual void result(const Result& /*result*/) {}
   /// A planned test has all its results. Not called for one that the run gave up on.
   virtual void ended(const Test& /*test*/, double /*seconds*/) {}

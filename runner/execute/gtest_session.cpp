@@ -150,7 +150,7 @@ class GtestSession : public Session {
     Result result{.id = passed.mapped()->id, .status = Status::Fail, .output = output_.take()};
     result.message = "failed, after a forked copy of the program had passed it";
     explain_gtest_result(result);
-    result.replaces_pass = true;
+    result.replaces_earlier = true;
     any_failed_ = true;
     settle(*passed.mapped(), std::move(result), verdict.seconds);
     return true;

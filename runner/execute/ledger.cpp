@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "runner/execute/clock.hpp"
 #include "runner/execute/judge.hpp"
@@ -119,9 +120,14 @@ void Ledger::settle(const Test& test, Result result) {
     settle_skip(test, std::move(result), true);
     return;
   }
-  // A file can fail outside its cases in one process after another; once is enough to say so.
-  if (!is_about_program(result) && !settled_.insert(result.id).second && !result.replaces_pass) return;
+  const bool is_repeat = !is_about_program(result) && !settled_.insert(result.id).second;
   apply_policy(project_.decide(result.id), result);
+  // A file can fail outside its cases more than once. The first failure that no rule excuses stands.
+  if (test.is_python() && result.id == test.id && fails_run(result.status) &&
+      !std::exchange(python_files_[&test].has_failed, true)) {
+    result.replaces_earlier = is_repeat;
+  }
+  if (is_repeat && !result.replaces_earlier) return;
   may_retry(test, result) ? follow_up(test, std::move(result)) : report(test, std::move(result));
 }
 
@@ -234,7 +240,7 @@ void Ledger::report(const Test& test, Result result) {
   if (fails_run(result.status) || result.status == Status::Error || result.status == Status::Flaky) {
     result.rerun = rerun_command(test, result.id);
   }
-  const bool ends_test = !test.is_python() && result.id == test.id && !result.replaces_pass;
+  const bool ends_test = !test.is_python() && result.id == test.id && !result.replaces_earlier;
   const double seconds = result.seconds;
   publish(std::move(result));
   if (!ends_test) return;

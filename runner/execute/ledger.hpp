@@ -60,6 +60,7 @@ class Ledger {
     int open_jobs = 0;  // retries and probes
     bool is_through = false;
     bool has_cases = false;
+    bool has_failed = false;  // outside its cases
     double seconds = 0;
     std::set<std::string> owed;  // cases that were admitted and have no result yet
   };

@@ -207,7 +207,7 @@ class PythonSession : public Session {
   bool is_explained(const ProcessEnd& end) const {
     if (end.timed_out || end.signal != 0) return false;
     if (end.exit_code == 0 || (end.exit_code == kNothingRanStatus && !any_case_began_)) return true;
-    return !any_case_ended_ && last_file_->has_result;
+    return end.exit_code == pytest_status_ && !any_case_ended_ && last_file_->has_result;
   }
 
   Result result_outside_cases(const ProcessEnd& end, const std::string& output) const {

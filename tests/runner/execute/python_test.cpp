@@ -487,6 +487,30 @@ TEST_F(ScriptRun, AnExcusedCaseExplainsOnlyTheFrameworksExitStatus) {
   EXPECT_EQ(of_files, (Statuses{{"t/own.py", "fail unknown"}, {"t/own_after_pytest.py", "fail unknown"}}));
 }
 
+TEST_F(ScriptRun, AnExcusedFailureOfAFileDoesNotHideItsNextOne) {
+  SKIP_UNLESS(has_pytest(), "Debian's python3-pytest is not installed");
+  script("tear_down.py", R"(
+import sys, unittest
+class A(unittest.TestCase):
+    def test_a(self): pass
+    @classmethod
+    def tearDownClass(cls): import flashinfer
+if __name__ == "__main__":
+    unittest.main(exit=False)
+    sys.exit(1)
+)");
+  const std::string uncollectable =
+      "import pytest, sys\nif __name__ != '__main__': import flashinfer\nif __name__ == '__main__':\n    ";
+  script("own.py", uncollectable + "pytest.main([__file__]); sys.exit(1)\n");
+  script("passed_on.py", uncollectable + "sys.exit(pytest.main([__file__]))\n");
+  rules({"{tests: 't/*', except: '*::*', action: xfail, class: missing-dependency, reason: absent}"});
+  EXPECT_EQ(run_tests().status, 1);
+  EXPECT_EQ(statuses(), (Statuses{{"t/tear_down.py::A::test_a", "pass"},
+                                  {"t/tear_down.py", "fail unknown"},
+                                  {"t/own.py", "fail unknown"},
+                                  {"t/passed_on.py", "xfail missing-dependency"}}));
+}
+
 TEST_F(ScriptRun, NamesAScriptThatCallsNoneOfItsTestFunctions) {
   const std::string start = std::string(kRegistration) + "def test_one(): pass\nif __name__ == '__main__':\n";
   write("t/calls.py", start + "    test_one()\n");
