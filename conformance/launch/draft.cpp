@@ -31,6 +31,22 @@ std::vector<std::string> kernels_written_in(const fs::path& source) {
   return names;
 }
 
+/// "scale<float, 4>" for `template <typename T, int N> __global__ void scale(`.
+std::string example_instance(const fs::path& source, const std::string& kernel) {
+  const RE2 head(R"(template\s*<([^<>]*)>[^;{}<]*?__global__[^;{}]*?\b)" + kernel + R"(\s*\()");
+  static const RE2 type(R"(\b(typename|class)\b)");
+  std::string parameters = "typename";
+  RE2::PartialMatch(read_text(source), head, &parameters);
+  std::vector<std::string> arguments;
+  for (const std::string_view parameter : split(parameters, ',')) {
+    if (contains(parameter, "=")) break;
+    arguments.emplace_back(RE2::PartialMatch(std::string(parameter), type) ? "float"
+                           : contains(parameter, "bool ")                  ? "true"
+                                                                           : "4");
+  }
+  return fmt::format("{}<{}>", kernel, join(arguments, ", "));
+}
+
 KernelSignature chosen_signature(const DraftRequest& request, bool omit_host_code, const Arch& arch) {
   CompileRequest compile{request.source,          {}, request.flags, fs::current_path(), omit_host_code,
                          request.omitted_includes};
@@ -49,9 +65,10 @@ KernelSignature chosen_signature(const DraftRequest& request, bool omit_host_cod
     throw InputError({request.source}, "choose a kernel with --kernel: " + join(names, ", "));
   names = kernels_written_in(request.source);
   if (names.empty()) throw InputError({request.source}, "the file defines no kernel");
-  throw InputError({request.source}, fmt::format("the file has only templates ({}); name one with its "
-                                                 "namespaces and arguments, as in --kernel '{}<float>'",
-                                                 join(names, ", "), names.front()));
+  throw InputError({request.source},
+                   fmt::format("the file has only templates ({}); name one with its "
+                               "namespaces and arguments, as in --kernel '{}'",
+                               join(names, ", "), example_instance(request.source, names.front())));
 }
 
 /// The launch file takes include folders relative to itself.

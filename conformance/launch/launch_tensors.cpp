@@ -126,9 +126,11 @@ void match_reference(const Launch& launch, const TensorMap& reference) {
     const auto declared = launch.declared.find(name);
     if (declared != launch.declared.end() && (declared->second.dtype != found->second.dtype() ||
                                               declared->second.shape != found->second.shape())) {
-      throw InputError(declared->second.location,
-                       fmt::format("the reference is stale: its '{}' is {}; {}", name,
-                                   found->second.describe(), record_hint(launch)));
+      throw InputError(
+          declared->second.location,
+          fmt::format(
+              "'{}' is declared otherwise than the reference has it, which is {}; change this line, or {}",
+              name, found->second.describe(), record_hint(launch)));
     }
   }
   for (const auto& [name, tensor] : reference) {

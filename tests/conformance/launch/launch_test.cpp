@@ -217,6 +217,8 @@ void launch(torch::Tensor x) { scale<float><<<1, 1>>>({}, x.data_ptr<float>(), 1
 }
 )");
   expect_bad_input(files_.wavecheck({"check", "--init", "op.cu"}), "the file has only templates (scale)");
+  files_.write("three.cu", "template <class T, int N, bool B, int D = 1>\n__global__ void k(T* out) {}\n");
+  expect_bad_input(files_.wavecheck({"check", "--init", "three.cu"}), "--kernel 'k<float, 4, true>'");
   const Outcome outcome = files_.wavecheck({"check", "--init", "op.cu", "--kernel", "ops::scale<float>"});
   ASSERT_EQ(outcome.status, 0) << outcome;
   EXPECT_THAT(files_.read("launch.yaml"), HasSubstr("omit_host_code: true\n"));
