@@ -29,18 +29,26 @@ std::string_view general_kind_of(FailureClass failure_class) {
   }
 }
 
+Diagnosis main_cause(std::string_view output, std::string_view test, const RuleSet& rules, bool guesses) {
+  MemorySource source(output);
+  LogReport report = scan_log({}, source, rules, {.failed = true, .test = test, .guesses = guesses});
+  return std::move(report.failures.at(0).diagnosis);
+}
+
 }  // namespace
 
 Diagnosis classify(std::string_view output, std::string_view test, const RuleSet& rules) {
-  MemorySource source(output);
-  LogReport report = scan_log({}, source, rules, {.failed = true, .test = test});
-  return std::move(report.failures.at(0).diagnosis);
+  return main_cause(output, test, rules, false);
+}
+
+Diagnosis classify_or_guess(std::string_view output, std::string_view test, const RuleSet& rules) {
+  return main_cause(output, test, rules, true);
 }
 
 Diagnosis classify_within(FailureClass recorded, std::string_view output, std::string_view message,
                           std::string_view test, const RuleSet& rules) {
   for (const std::string_view text : {output, message}) {
-    Diagnosis diagnosis = classify(text, test, rules);
+    Diagnosis diagnosis = main_cause(text, test, rules, recorded == FailureClass::Unknown);
     const bool fits = recorded == FailureClass::Unknown || diagnosis.failure_class == recorded;
     if (fits && !diagnosis.excerpt.empty()) return diagnosis;
   }
@@ -73,6 +81,15 @@ void check_examples(const Rule& rule, const RuleSet& rules) {
     if (diagnosis.kind == rule.kind) continue;
     throw InputError(rule.location, "an example of '" + rule.kind + "' comes out as '" + diagnosis.kind +
                                         "'; check the patterns and the strength");
+  }
+}
+
+void check_examples(const Vocabulary::Entry& entry, const RuleSet& rules) {
+  for (const std::string& example : entry.examples) {
+    const Diagnosis diagnosis = classify_or_guess(example, {}, rules);
+    if (diagnosis.failure_class == entry.failure_class) continue;
+    throw InputError(entry.location, "the example '" + shorten(example, 60) + "' comes out as '" + diagnosis.kind +
+                                         "'; check the words and the weights");
   }
 }
 

@@ -25,7 +25,7 @@ struct Diagnosis {
   std::string kind = "unexplained";  // the rule that decided
   std::string evidence;              // the line that it decided on
   std::int64_t line = 0;
-  std::string detail;  // the figures or the statement behind a judged comparison
+  std::string detail;  // the figures or the statement behind a judged comparison; the words behind a guess
   std::string gist;    // the part of the evidence that tells this cause from others of its kind
   std::string remedy;
   std::string guard;    // code to add, if the rule knows any
@@ -34,6 +34,7 @@ struct Diagnosis {
   std::optional<Tolerance> tolerance;  // for drift: the smallest round one that passes
   std::vector<LogLine> excerpt;        // the evidence among its neighbours
   std::vector<std::string> traceback;  // file paths, innermost last
+  bool guessed = false;                // from the words of the evidence, as no rule knows it
 };
 
 /// For text that was taken out of a document: points at its place there, and leaves the excerpt unnumbered.

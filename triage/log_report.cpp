@@ -98,17 +98,17 @@ void put_main_failure_first(std::vector<Failure>& failures) {
     ++tally.count;
     tally_of.push_back(&tally);
   }
-  std::vector<std::tuple<bool, std::int64_t, std::size_t, std::size_t>> order;
+  std::vector<std::tuple<bool, bool, std::int64_t, std::size_t, std::size_t>> order;
   for (std::size_t i = 0; i < failures.size(); ++i) {
     const Diagnosis& diagnosis = failures[i].diagnosis;
     const bool says_little =
         diagnosis.failure_class == FailureClass::Unknown || diagnosis.kind == knock_on_kind;
-    order.emplace_back(says_little, -tally_of[i]->count, tally_of[i]->first, i);
+    order.emplace_back(says_little, diagnosis.guessed, -tally_of[i]->count, tally_of[i]->first, i);
   }
   std::ranges::sort(order);
   std::vector<Failure> sorted;
   sorted.reserve(failures.size());
-  for (const auto& entry : order) sorted.push_back(std::move(failures[std::get<3>(entry)]));
+  for (const auto& entry : order) sorted.push_back(std::move(failures[std::get<4>(entry)]));
   failures = std::move(sorted);
 }
 

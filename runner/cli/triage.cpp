@@ -67,6 +67,9 @@ class TriageCommand {
     for (const triage::Rule& rule : rules.rules()) {
       if (!rule.builtin) triage::check_examples(rule, rules);
     }
+    for (const triage::Vocabulary::Entry& entry : rules.vocabulary().entries()) {
+      if (!entry.builtin) triage::check_examples(entry, rules);
+    }
     return rules;
   }
 

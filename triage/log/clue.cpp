@@ -112,12 +112,35 @@ std::optional<Clue> apply_rule(const RuleHit& hit, const Candidate& candidate, c
   return clue;
 }
 
-bool has_class(const Clue& clue) { return clue.diagnosis.failure_class != FailureClass::Unknown; }
+/// A rule that is this sure of `unknown` has recognised the failure, and words add nothing.
+bool is_known_to_have_no_class(const Rule& rule) {
+  return rule.strength >= Strength::Specific && rule.judge == Judge::None;
+}
+
+Diagnosis diagnosis_of(const Guess& guess, std::string_view message) {
+  Diagnosis diagnosis{guess.failure_class, "guessed-" + std::string(to_string(guess.failure_class))};
+  diagnosis.guessed = true;
+  diagnosis.evidence = evidence_in(message, 0);
+  diagnosis.detail = "guessed from '" + join(guess.words, "', '") + "'";
+  diagnosis.remedy = trim("No rule knows this message, so check that the class fits. " + guess.remedy);
+  return diagnosis;
+}
+
+/// Among lines that say only that something failed, the best guess stands.
+bool is_better_guess(const Clue& clue, const Clue& other) {
+  return clue.score == other.score && clue.score <= score_of(Strength::Hint) && clue.points > other.points &&
+         !has_class(other);
+}
+
+/// In a chain of exceptions a rule's class counts first, and then a guess.
+int knowledge_in(const Clue& clue) { return has_class(clue) ? 2 : clue.diagnosis.guessed ? 1 : 0; }
 
 bool was_survived(const Clue& clue, const Clue& later) {
   const std::int64_t distance = later.diagnosis.line - clue.last_line;
-  if (clue.score <= score_of(Strength::Hint))
+  if (clue.score <= score_of(Strength::Hint)) {
+    if (clue.diagnosis.guessed && distance > lines_to_survive) return true;
     return later.score == clue.score && distance > lines_to_outlive_a_hint;
+  }
   if (distance <= lines_to_survive || clue.score > score_of(Strength::Specific)) return false;
   if (has_class(clue) && clue.diagnosis.failure_class == later.diagnosis.failure_class) return false;
   // A collective breaks long after the rank that caused it has stopped.
@@ -126,6 +149,10 @@ bool was_survived(const Clue& clue, const Clue& later) {
 }
 
 }  // namespace
+
+bool has_class(const Clue& clue) {
+  return clue.diagnosis.failure_class != FailureClass::Unknown && !clue.diagnosis.guessed;
+}
 
 std::string without_test_ids(std::string_view text) {
   std::string masked(text);
@@ -172,12 +199,39 @@ std::optional<Clue> weigh(const Candidate& candidate, const Scene& scene, const 
   if (!clue) return clue;
   clue->diagnosis.line = clue->last_line = candidate.line;
   clue->diagnosis.traceback = candidate.traceback.files;
+  clue->alarming = clue->raised || has_class(*clue);
   return clue;
+}
+
+void add_guess(std::optional<Clue>& clue, const Candidate& candidate, const Scene& scene, const RuleSet& rules) {
+  if (clue && (has_class(*clue) || is_known_to_have_no_class(*rules.find(clue->diagnosis.kind)))) return;
+  std::string message = without_test_ids(scene.line);
+  // An assertion with no message of its own is told by what it asserted.
+  const bool bare = !contains(scene.line, " ") || scene.line.starts_with("assert ") ||
+                    contains(scene.line, "Error: assert ") || scene.line.ends_with(" is not true");
+  const bool by_source = bare && contains(scene.source, "assert");
+  if (by_source) message += " " + std::string(scene.source);
+  const auto guess = rules.vocabulary().guess(
+      message, join({std::string(scene.innermost_file), std::string(scene.source), std::string(scene.test)}, " "));
+  if (!guess) return;
+  if (!clue) clue = Clue{.offhand = true, .last_line = candidate.line};
+  clue->diagnosis = diagnosis_of(*guess, candidate.text);
+  clue->diagnosis.gist = shorten(message, max_evidence_bytes);
+  if (by_source) clue->diagnosis.detail += ", in: " + std::string(scene.source);
+  clue->diagnosis.line = candidate.line;
+  clue->diagnosis.traceback = candidate.traceback.files;
+  clue->score = std::max(clue->score, score_of(Strength::Hint));
+  clue->points = guess->points;
 }
 
 void keep_likelier(std::optional<Clue>& best, std::optional<Clue> later) {
   if (!later) return;
-  if (!best || later->score > best->score || was_survived(*best, *later)) {
+  if (!best || was_survived(*best, *later)) {
+    best = std::move(later);
+    return;
+  }
+  best->alarming = later->alarming = best->alarming || later->alarming;
+  if (later->score > best->score || is_better_guess(*later, *best)) {
     best = std::move(later);
   } else if (later->diagnosis.kind == best->diagnosis.kind && later->diagnosis.gist == best->diagnosis.gist) {
     best->last_line = later->last_line;
@@ -185,8 +239,8 @@ void keep_likelier(std::optional<Clue>& best, std::optional<Clue> later) {
 }
 
 void keep_likelier_of_chain(std::optional<Clue>& best, Clue later) {
-  if (best && best->raised && has_class(*best) != has_class(later)) {
-    if (has_class(later)) best = std::move(later);
+  if (best && best->raised && knowledge_in(*best) != knowledge_in(later)) {
+    if (knowledge_in(later) > knowledge_in(*best)) best = std::move(later);
     return;
   }
   if (best && best->raised && !has_class(later) && best->score > score_of(Strength::Hint)) return;
@@ -196,6 +250,7 @@ void keep_likelier_of_chain(std::optional<Clue>& best, Clue later) {
 std::optional<Clue> deeper_of(const std::optional<Clue>& raised, const std::optional<Clue>& printed) {
   if (!raised || !printed) return raised ? raised : printed;
   if (printed->offhand && raised->score > score_of(Strength::Hint)) return raised;
+  if (is_better_guess(*raised, *printed)) return raised;
   const bool says_little = raised->score <= score_of(Strength::Symptom);
   return printed->score > raised->score || (printed->score == raised->score && says_little) ? printed
                                                                                             : raised;

@@ -18,7 +18,12 @@ struct Clue {
   bool raised = false;         // as an exception
   bool offhand = false;        // printed with no word of failure, so it may be a remark
   std::int64_t last_line = 0;  // where it was last repeated
+  bool alarming = false;       // it, or a clue that it outranked, shows a failure even with no verdict
+  double points = 0;           // of a guess
 };
+
+/// Whether a rule gave the clue a class. A guess does not count: it never decides whether something failed.
+bool has_class(const Clue& clue);
 
 constexpr int score_of(Strength strength) { return static_cast<int>(strength); }
 
@@ -37,6 +42,10 @@ std::string without_test_ids(std::string_view text);
 
 /// The clue of the first rule that accepts the scene. An exception that none accepts is an unexplained one.
 std::optional<Clue> weigh(const Candidate& candidate, const Scene& scene, const RuleSet& rules);
+
+/// Replaces a clue of no class, or the lack of one, by a guess if the line's words allow one. The guess ranks
+/// as that clue did, and at least as a hint, so it wins only where the answer would have been `unknown`.
+void add_guess(std::optional<Clue>& clue, const Candidate& candidate, const Scene& scene, const RuleSet& rules);
 
 /// Keeps the likelier root cause of two clues in one stretch of output. `later` came after `best`.
 void keep_likelier(std::optional<Clue>& best, std::optional<Clue> later);

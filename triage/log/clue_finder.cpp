@@ -26,6 +26,7 @@ bool ClueFinder::read(std::int64_t number, CleanLine line) {
   std::vector<RuleHit> hits = hits_in(text, line.level);
   if (hits.empty() &&
       (line.level == Level::Chatter || (role == Role::Output && line.level != Level::Error))) {
+    recent_[(count_ - 1) % recent_.size()].plain = line.level != Level::Chatter;
     return false;
   }
   // An exception's advice ("try disabling...") does not make it harmless.
@@ -50,6 +51,7 @@ std::vector<RuleHit> ClueFinder::hits_in(std::string_view text, Level level) {
 
 std::optional<Clue> ClueFinder::take() {
   while (!waiting_.empty()) weigh_oldest();
+  if (guesses_ && (!best_ || best_->score <= score_of(Strength::Hint))) weigh_last_words();
   std::optional<Clue> clue = std::exchange(best_, std::nullopt);
   discard();
   return clue;
@@ -67,6 +69,7 @@ void ClueFinder::remember(std::int64_t number, const CleanLine& line) {
   slot.line.number = number;
   slot.line.text = line.text.substr(0, max_context_bytes);
   slot.chatter = line.level == Level::Chatter;
+  slot.plain = false;
 }
 
 bool ClueFinder::can_win(const Candidate& candidate) {
@@ -74,7 +77,19 @@ bool ClueFinder::can_win(const Candidate& candidate) {
     return true;
   const int unexplained = score_of(candidate.role == Role::Output ? Strength::Hint : Strength::Likely);
   const int by_rule = candidate.hits.empty() ? 0 : score_of(candidate.hits.front().rule->strength);
-  return std::max(unexplained, by_rule) > best_->score;
+  return std::max(unexplained, by_rule) > best_->score ||
+         (guesses_ && best_->score == score_of(Strength::Hint) && rules_.vocabulary().guess(candidate.text, test_));
+}
+
+/// A program may print its complaint with no word of failure, and exit.
+void ClueFinder::weigh_last_words() {
+  for (std::size_t i = count_ - std::min(count_, last_lines); i < count_; ++i) {
+    const RecentLine& recent = recent_[i % recent_.size()];
+    const std::string_view text = trim(recent.line.text);
+    if (!recent.plain || !rules_.vocabulary().guess(text, test_) || rules_.is_harmless(text)) continue;
+    waiting_.push_back({{recent.line.number, std::string(text)}, i});
+    weigh_oldest();
+  }
 }
 
 void ClueFinder::weigh_oldest() {
@@ -94,6 +109,7 @@ void ClueFinder::weigh_oldest() {
     scene.after = recent_text(position + 1, end);
   }
   std::optional<Clue> clue = weigh(candidate, scene, rules_);
+  if (guesses_) add_guess(clue, candidate, scene, rules_);
   if (!clue) return;
   if (traceback.chained) {
     keep_likelier_of_chain(best_, std::move(*clue));

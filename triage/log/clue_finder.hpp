@@ -14,7 +14,7 @@ namespace wavecheck::triage {
 /// Finds the likeliest cause in a stretch of output, keeping only a few lines in memory.
 class ClueFinder {
  public:
-  explicit ClueFinder(const RuleSet& rules) : rules_(rules), dull_lines_(rules) {}
+  ClueFinder(const RuleSet& rules, bool guesses) : rules_(rules), guesses_(guesses), dull_lines_(rules) {}
 
   /// Returns whether the line says that the job has ended.
   bool read(std::int64_t number, CleanLine line);
@@ -29,10 +29,12 @@ class ClueFinder {
  private:
   static constexpr std::size_t lines_before = 8;
   static constexpr std::size_t lines_after = 10;
+  static constexpr std::size_t last_lines = 12;
 
   struct RecentLine {
     LogLine line;
     bool chatter = false;
+    bool plain = false;  // output that no rule matched and that has no word of failure
   };
   struct Waiting {
     Candidate candidate;
@@ -43,9 +45,11 @@ class ClueFinder {
   void remember(std::int64_t number, const CleanLine& line);
   bool can_win(const Candidate& candidate);
   void weigh_oldest();
+  void weigh_last_words();
   std::string recent_text(std::size_t begin, std::size_t end) const;
 
   const RuleSet& rules_;
+  bool guesses_;
   DullLines dull_lines_;
   TracebackReader tracebacks_;
   std::array<RecentLine, 32> recent_;

@@ -18,7 +18,9 @@ constexpr std::string_view lost_server_kind = "lost-server";
 bool may_be_same_file(std::string_view a, std::string_view b) { return a.ends_with(b) || b.ends_with(a); }
 
 bool lost_its_server(const std::optional<Clue>& clue) {
-  return clue && clue->diagnosis.kind == lost_server_kind;
+  // A guess may have replaced that kind.
+  return clue && (clue->diagnosis.kind == lost_server_kind ||
+                  (clue->diagnosis.guessed && clue->raised && clue->score <= score_of(Strength::Hint)));
 }
 
 bool can_kill_a_server(const Clue& clue) {
@@ -94,7 +96,7 @@ void FailureTable::settle(const std::optional<Clue>& around) {
     const bool borrows =
         !cause || cause->score <= score_of(Strength::Hint) ||
         (cause->score <= score_of(Strength::Symptom) &&
-         (unsettled_.size() == 1 || cause->diagnosis.failure_class != FailureClass::Unknown));
+         (unsettled_.size() == 1 || has_class(*cause)));
     if (borrows) cause = deeper_of(cause, around);
     if (cause && (!entry.cause || cause->score > entry.cause->score)) entry.cause = std::move(cause);
     entry.raised.reset();

@@ -42,7 +42,7 @@ class EchoFilter {
 class Scanner {
  public:
   Scanner(LogReport& report, const RuleSet& rules, const ScanHints& hints)
-      : report_(report), rules_(rules), hints_(hints), finder_(rules) {
+      : report_(report), rules_(rules), hints_(hints), finder_(rules, hints.guesses) {
     finder_.set_test(hints.test);
   }
 
@@ -329,7 +329,7 @@ class Scanner {
 
   /// Adds a failure for a program or step, unless its tests' failures are all there is to say.
   void fail_as_a_whole(std::optional<Clue> clue, bool explained) {
-    const bool adds = clue && !clue->offhand && clue->diagnosis.failure_class != FailureClass::Unknown;
+    const bool adds = clue && !clue->offhand && has_class(*clue);
     if (explained && !adds) return;
     entry(Mention::Verdict, {Kind::None, program_}).printed = std::move(clue);
     table_.settle(std::nullopt);
@@ -357,7 +357,7 @@ class Scanner {
     std::optional<Clue> clue = take_surroundings();
     const bool explained =
         failed_in_step_ || table_.has_failure_in_step() ||
-        (table_.has_mention_in_step() && (!clue || clue->score <= score_of(Strength::Outer)));
+        (table_.has_mention_in_step() && (!clue || clue->score <= score_of(Strength::Outer) || (clue->diagnosis.guessed && clue->offhand)));
     if (!explained && survived_ && !survived_->offhand &&
         (!clue || clue->score <= score_of(Strength::Hint))) {
       clue = deeper_of(clue, survived_);
@@ -398,7 +398,7 @@ class Scanner {
   }
 
   static bool is_alarming(const std::optional<Clue>& clue) {
-    return clue && (clue->raised || clue->diagnosis.failure_class != FailureClass::Unknown);
+    return clue && clue->alarming;
   }
 
   LogReport& report_;

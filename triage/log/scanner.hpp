@@ -12,6 +12,7 @@ namespace wavecheck::triage {
 struct ScanHints {
   bool failed = false;  // the verdict is known, though the log may not show it
   std::string_view test;
+  bool guesses = true;  // a failure that no rule knows may get a class from its words
 };
 
 /// Reads a log once, splits it by test and names the root cause of each failure.

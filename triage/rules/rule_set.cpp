@@ -25,7 +25,7 @@ class RuleReader {
 
   void read(const YamlNode& file, bool builtin) {
     builtin_ = builtin;
-    file.allow_keys({"version", "rules", "harmless"});
+    file.allow_keys({"version", "rules", "harmless", "words", "guesses"});
     file.require_version(1);
     if (const auto list = file.find("harmless"))
       std::ranges::move(patterns(*list), std::back_inserter(harmless));
@@ -140,8 +140,9 @@ struct RuleSet::ZeroedPatterns {
   std::optional<PatternSet> set;
 };
 
-RuleSet::RuleSet(std::vector<Rule> rules, std::vector<Pattern> harmless)
+RuleSet::RuleSet(std::vector<Rule> rules, std::vector<Pattern> harmless, Vocabulary vocabulary)
     : rules_(std::move(rules)),
+      vocabulary_(std::move(vocabulary)),
       harmless_(std::move(harmless)),
       hit_of_pattern_(every_pattern_of(rules_)),
       patterns_(pattern_set_of(hit_of_pattern_)),
@@ -157,14 +158,17 @@ const RuleSet& RuleSet::builtin() {
 }
 
 RuleSet RuleSet::with_files(const std::vector<fs::path>& paths) {
-  RuleReader reader;
+  std::vector<YamlNode> files;
   for (const fs::path& path : paths) {
-    for (const fs::path& file : rule_files_in(path)) reader.read(YamlNode::load(file), false);
+    for (const fs::path& file : rule_files_in(path)) files.push_back(YamlNode::load(file));
   }
+  const std::size_t user_files = files.size();
   for (const auto& [name, contents] : builtin_triage_rules()) {
-    reader.read(YamlNode::parse(std::string(contents), "built-in " + std::string(name)), true);
+    files.push_back(YamlNode::parse(std::string(contents), "built-in " + std::string(name)));
   }
-  return {std::move(reader.rules), std::move(reader.harmless)};
+  RuleReader reader;
+  for (std::size_t i = 0; i < files.size(); ++i) reader.read(files[i], i >= user_files);
+  return {std::move(reader.rules), std::move(reader.harmless), Vocabulary(files, user_files)};
 }
 
 const Rule* RuleSet::find(std::string_view kind) const {

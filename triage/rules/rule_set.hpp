@@ -9,6 +9,7 @@
 #include "support/files.hpp"
 #include "triage/diagnosis.hpp"
 #include "triage/rules/pattern.hpp"
+#include "triage/rules/vocabulary.hpp"
 
 namespace wavecheck::triage {
 
@@ -65,6 +66,7 @@ class RuleSet {
   RuleSet(RuleSet&&) = default;
 
   const std::vector<Rule>& rules() const { return rules_; }
+  const Vocabulary& vocabulary() const { return vocabulary_; }
   const Rule* find(std::string_view kind) const;
   /// The rules whose `match`, `with` and `unless` accept the line: the strongest first, then in file order.
   std::vector<RuleHit> hits(std::string_view line) const;
@@ -76,9 +78,10 @@ class RuleSet {
   bool is_harmless(std::string_view line) const;
 
  private:
-  RuleSet(std::vector<Rule> rules, std::vector<Pattern> harmless);
+  RuleSet(std::vector<Rule> rules, std::vector<Pattern> harmless, Vocabulary vocabulary);
 
   std::vector<Rule> rules_;
+  Vocabulary vocabulary_;
   PatternSet harmless_;
   std::vector<RuleHit> hit_of_pattern_;
   PatternSet patterns_;
