@@ -1,5 +1,6 @@
 #include "triage/rules/pattern.hpp"
 
+#include <re2/filtered_re2.h>
 #include <re2/re2.h>
 #include <re2/set.h>
 
@@ -82,31 +83,44 @@ Pattern Pattern::for_zeroed_digits() const {
   return Pattern(zeroed);
 }
 
+// One automaton for all the patterns needs new states for nearly every new message, and thrashes its cache.
+// The literal pieces that the patterns demand make a small one, and leave a few patterns to try on a line.
 struct PatternSet::State {
+  static constexpr int shortest_literal = 3;
+
   std::vector<Pattern> patterns;
-  RE2::Set set{pattern_options(32 << 20), RE2::UNANCHORED};
+  re2::FilteredRE2 filter{shortest_literal};
+  RE2::Set literals{pattern_options(32 << 20), RE2::UNANCHORED};
   bool compiled = false;
 };
 
 PatternSet::PatternSet(std::vector<Pattern> patterns) : state_(std::make_shared<State>()) {
   state_->patterns = std::move(patterns);
-  const auto add = [&](const Pattern& pattern) {
-    return state_->set.Add(pattern.expression(), nullptr) >= 0;
+  for (const Pattern& pattern : state_->patterns) {
+    int index = 0;
+    if (state_->filter.Add(pattern.expression(), pattern_options(2 << 20), &index) != RE2::NoError) return;
+  }
+  std::vector<std::string> literals;
+  state_->filter.Compile(&literals);
+  const auto add = [&](const std::string& literal) {
+    return state_->literals.Add(RE2::QuoteMeta(literal), nullptr) >= 0;
   };
-  state_->compiled = std::ranges::all_of(state_->patterns, add) && state_->set.Compile();
+  state_->compiled = std::ranges::all_of(literals, add) && state_->literals.Compile();
 }
 
 std::vector<int> PatternSet::found_in(std::string_view text) const {
   std::vector<int> found;
   if (state_->compiled) {
-    // Asking only whether anything matches allocates nothing, and for most lines nothing does.
+    std::vector<int> literals;
     RE2::Set::ErrorInfo error{};
-    if (state_->set.Match(text, nullptr, &error)) state_->set.Match(text, &found, &error);
-    std::ranges::sort(found);
-    if (error.kind == RE2::Set::kNoError) return found;
+    state_->literals.Match(text, &literals, &error);
+    if (error.kind == RE2::Set::kNoError) {
+      state_->filter.AllMatches(text, literals, &found);
+      std::ranges::sort(found);
+      return found;
+    }
   }
-  // The patterns together outgrew RE2's memory. One by one is slower and gives the same answer.
-  found.clear();
+  // The literals outgrew RE2's memory. One by one is slower and gives the same answer.
   for (std::size_t i = 0; i < state_->patterns.size(); ++i) {
     if (state_->patterns[i].found_in(text)) found.push_back(static_cast<int>(i));
   }
