@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
 
 #include "support/escape.hpp"
 #include "support/text.hpp"
@@ -132,6 +133,12 @@ bool is_better_guess(const Clue& clue, const Clue& other) {
          !has_class(other);
 }
 
+/// A program that complains of a failure and then dies of a signal has said why.
+bool explains_crash(const Clue& clue, const Clue& crash) {
+  return clue.diagnosis.guessed && !clue.offhand && crash.diagnosis.failure_class == FailureClass::ProcessCrash &&
+         std::abs(crash.diagnosis.line - clue.diagnosis.line) <= lines_to_outlive_a_hint;
+}
+
 /// In a chain of exceptions a rule's class counts first, and then a guess.
 int knowledge_in(const Clue& clue) { return has_class(clue) ? 2 : clue.diagnosis.guessed ? 1 : 0; }
 
@@ -211,8 +218,8 @@ void add_guess(std::optional<Clue>& clue, const Candidate& candidate, const Scen
                     contains(scene.line, "Error: assert ") || scene.line.ends_with(" is not true");
   const bool by_source = bare && contains(scene.source, "assert");
   if (by_source) message += " " + std::string(scene.source);
-  const auto guess = rules.vocabulary().guess(
-      message, join({std::string(scene.innermost_file), std::string(scene.source), std::string(scene.test)}, " "));
+  const std::string context = join({std::string(scene.innermost_file), std::string(scene.source), std::string(scene.test)}, " ");
+  const auto guess = rules.vocabulary().guess(message, replace_all(context, "/", " "));
   if (!guess) return;
   if (!clue) clue = Clue{.offhand = true, .last_line = candidate.line};
   clue->diagnosis = diagnosis_of(*guess, candidate.text);
@@ -231,7 +238,9 @@ void keep_likelier(std::optional<Clue>& best, std::optional<Clue> later) {
     return;
   }
   best->alarming = later->alarming = best->alarming || later->alarming;
-  if (later->score > best->score || is_better_guess(*later, *best)) {
+  if (explains_crash(*best, *later)) {
+    best->score = std::max(best->score, later->score);
+  } else if (later->score > best->score || is_better_guess(*later, *best)) {
     best = std::move(later);
   } else if (later->diagnosis.kind == best->diagnosis.kind && later->diagnosis.gist == best->diagnosis.gist) {
     best->last_line = later->last_line;

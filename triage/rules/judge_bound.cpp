@@ -81,7 +81,9 @@ std::optional<Metric> metric_named_in(std::string_view text, const MissedBound& 
 /// The nearest text that names a metric decides.
 std::optional<Metric> find_metric(const Scene& scene, const MissedBound& bound) {
   const std::string_view next_line = std::string_view(scene.after).substr(0, scene.after.find('\n'));
-  const std::string_view message = scene.line.substr(std::min(scene.line.find(": ") + 1, scene.line.size()));
+  // The "error:" in front of a message names no metric.
+  static const Pattern tag(R"(^(\S*(error|exception)( \w+)?: |.*?: error: )?)");
+  const std::string_view message = scene.line.substr(tag.find(scene.line).value_or(Pattern::Match{}).size);
   for (const std::string_view text : {message, scene.source, next_line}) {
     const auto metric = metric_named_in(text, bound);
     if (metric && (!bound.whole || metric != Metric::Error)) return metric;

@@ -52,7 +52,9 @@ class Speller {
     if (rest.starts_with("n't") || rest.starts_with("nnot")) {
       const std::size_t size = rest[1] == 'n' ? 4 : 3;
       if (at >= 2 && equals_ignoring_case(text_.substr(at - 2, 2), "ca")) add('n', false, at, at + 1);
-      add_word("not", at, at + size);
+      // The evidence quotes the whole contraction.
+      const auto word = std::ranges::find(letters_.rbegin(), letters_.rend(), true, &Letter::starts_word);
+      add_word("not", word == letters_.rend() ? at : word->begin, at + size);
       return at + size;
     }
     const char before = at == 0 ? ' ' : text_[at - 1];

@@ -72,7 +72,7 @@ rules:
       - '^(Please install|You need to install|Install) (?P<package>[\w-]+)|requires (the )?.?(?P<package>[\w-]+).? (package )?to be installed'
       - '(cannot|could not|unable to) find a working (?P<package>[\w-]+) install'
       - 'Package .(?P<package>[\w.+-]+). has no installation candidate|Depends: (?P<package>[\w.+-]+) .*but it is not (installable|going to be installed)|By not providing .Find(?P<package>[\w-]+)\.cmake'
-    unless: 'upgrade|>=|version|Error: (file|key|path|model|config) '
+    unless: 'upgrade|>=|version|Error: (file|key|path|model|config) |Error: (cuda|gpu|rocm|hip) (is )?not available'
     remedy: 'Install {package} in the CI image, or skip the tests that need it.'
     guard: 'pytest.importorskip("{package}")'
     waiver: skip
@@ -168,7 +168,7 @@ rules:
     strength: specific
     match:
       - '\.so[\w.]*: undefined symbol|symbol lookup error|(Import|OS|Attribute)Error.*undefined symbol'
-      - 'version .[\w.]+. not found \(required by'
+      - 'version .[\w.]+. not found \(required by|version .(GLIBC|CXXABI)\S* not found'
       - 'binary incompatibility|compiled using NumPy 1\.x|compiled against (API|ABI) version'
       - 'operator (?P<package>\w+)::\w+ does not exist|procedure entry point \S+ could not be located|specified procedure could not be found'
       - 'ABI (version )?mismatch|invalid ELF header|Symbol not found: |was (compiled|built) (with|against|for) (a )?different'
@@ -185,7 +185,7 @@ rules:
     match:
       - 'got an unexpected keyword argument|got multiple values for (keyword )?argument'
       - 'missing \d+ required (positional|keyword-only) argument|takes (from \d+ to )?\d+ positional arguments? but'
-      - 'incompatible function arguments|expected at most \d+ argument\(s\) but received|is missing value for argument'
+      - 'incompatible function arguments|expected at most \d+ argument\(s\) but received|is missing value for argument|Expected a value of type .* for argument'
       - 'Keyword argument \w+ was specified but unrecognised|Unknown keyword argument'
       - '.(CompiledKernel|JITFunction|KernelMetadata|HIPOptions|HIPDriver|DynamicCache|ActivationType|QuantType). (object )?has no attribute'
       - 'takes (no|exactly \d+) (keyword )?arguments|Overloaded torch operator invoked from Python failed'
@@ -204,6 +204,7 @@ rules:
       - |
         File "/venv/site-packages/transformers/configuration_utils.py", line 261, in __getattribute__
         AttributeError: 'LlamaConfig' object has no attribute 'rope_theta'
+      - "RuntimeError: aiter::reduce() Expected a value of type 'int' for argument 'splits' but instead found type 'Tensor'."
 
   - kind: changed-return
     class: api-drift

@@ -8,11 +8,13 @@ rules:
     match:
       - 'Missing required label.? .?(?P<label>[\w/:-]+)'
       - '(PR|pull request) (must have|does not have|doesn.t have|is missing|needs|requires|lacks) .*\blabel'
+      - '\bThe .?(?P<label>[\w/:-]+).? label is (required|missing)'
       - 'label .?(?P<label>[\w/:-]+).? is (required|missing)|required labels? (is |are )?(missing|not found)'
       - '(needs?|requires?|missing|must have) (the |a |an )?.?(?P<label>[\w/:-]+).? label\b.*\b(CI|run|PR|test|trigger)|Label error\. Requires'
     remedy: 'No test ran. Ask a maintainer to add the label {label}, then rerun the workflow.'
     examples:
       - "Missing required label 'run-ci'."
+      - "Error: The 'ready' label is required"
 
   - kind: draft-gate
     class: ci-gate
@@ -145,7 +147,7 @@ rules:
       - 'error: downloading\b|(download|fetch|clone|pull)(ing)? (of \S+ )?(has )?failed|Failed to (download|clone|fetch)\b|Each download failed|error sending request for url|ContentTooShortError|Could not (fetch URL|connect to \S+:(80|443))'
       - '(Read|Connect)Timeout\w*.*(https:|port=443)|No route to host|Couldn.t connect to server|gnutls_handshake\(\) failed|Could not read from remote repository|unexpected disconnect while reading|Artifact not found|DO NOT MATCH THE HASHES'
       - '(error|exception) (occurred )?(while|when|during) (download|upload|fetch|clon|pull)|(download|upload|clone|checkout|fetch)\w* (has |was )?(timed out|interrupted|incomplete)|incomplete download|HttpClient\.Timeout'
-      - 'ConnectTimeout|HTTPSConnection\b.*(timed out|failed|refused)|Connection to [\w-]+(\.[\w-]+)+ timed out|\bSSLError|ProxyError|\bi/o timeout'
+      - 'ConnectTimeout|HTTPSConnection\b.*(timed out|failed|refused)|Connection to [\w-]+(\.[\w-]+)+ timed out|connect to (host )?\S+ port \d+: |\bSSLError|ProxyError|\bi/o timeout'
     unless: *loopback
     remedy: 'The network failed, not the change. Rerun the job.'
     examples:

@@ -14,7 +14,7 @@ rules:
       - 'Selected backend \S+ is not valid|No \w+ MoE backend supports'
       - '(unsupported|no (matching|such)|invalid) ([\w/-]+ ){0,2}(kernel|config(uration)?|dispatch|instance|tile)\b.*(moe|gemm|fmha|attention|dispatch|kernel)|(kernel|solver|solution|instance) (was |is )?not found|dispatch (is )?(unavailable|failed)'
       - 'No (gemm|convolution|attention|moe|matmul) \w+ (was |is )?(found|available)|NoValidChoicesError|No choices to select|rocBLAS call failed with status 2\b|getAllSolutions.*(empty|fail)|hipErrorNotSupported|HIP error: operation not supported|No registered .\w+. OpKernel|No FFI handler registered'
-      - 'convolution cannot be executed|No invoker was registered|implementation (is )?not supported|No implemented \w+ for|kernels? (is|are) (unavailable|not available)|unrecogni[sz]ed kernel|cannot serve this'
+      - 'convolution cannot be executed|No invoker was registered|implementation (is )?not supported|No implemented \w+ for|\bkernels? (is|are) (unavailable|not available)|unrecogni[sz]ed kernel|cannot serve this'
       - 'No ([\w-]+ ){1,3}(backend|kernel)s? (is|are) available|is not compiled for this (platform|device)|requires compiling PyTorch with|doesn.t have \w+ built in'
     unless: 'when resolving dependencies|config(uration)? (file|found in /)'
     remedy: >-
@@ -123,7 +123,7 @@ rules:
     strength: likely
     match:
       - 'not (yet |currently )?(support|implemented)|unsupported|n.t support|only supports?|(invalid|unknown) (\w+ )?backend'
-    with: 'backend|kernel|attention|attn|aiter|triton|\bmla\b|moe\b|gemm|quant|fmha|\bck\b|rocm|\bhip|cuda.?graph|all.?reduce|fp8|fp4|heads?\b'
+    with: 'backend|kernel|attention|attn|aiter|triton|\bmla\b|moe\b|gemm|quant|fmha|\bck\b|rocm|\bhip|cuda.?graph|all.?reduce|fp8|fp4|(\b|num_|n)heads?\b'
     unless: 'unsupported operand|object does not support|not supported between'
     remedy: 'The chosen back end refuses this option. Choose another back end, or turn the option off on ROCm.'
     examples:

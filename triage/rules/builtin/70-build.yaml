@@ -9,7 +9,8 @@ rules:
       - 'fatal error: .*(file not found|No such file)|error: (use of undeclared identifier|unknown type name|no matching function|no member named|static assertion failed)'
       - 'undefined reference to |(ld|lld|ld\.lld|lld-link): error: |error: invalid (input|output) constraint'
       - 'LLVM ERROR: |error in backend: |error: failed to legalize operation|\bloc\(.*\): error: '
-      - '^(\S+: )?error: (.llvm\.|.tt\w*\.|.amdg\w+\.|invalid operand|invalid instruction|cannot compile|expected .* before|unable to execute command)|unsupported option .-|unrecognized command.line option|unknown argument: .-|clang frontend command failed|internal compiler error'
+      - '^(\S+: )?error: (.llvm\.|.tt\w*\.|.amdg\w+\.|invalid operand|invalid instruction|illegal instruction detected|cannot compile|expected .* before|unable to execute command)|unsupported option .-|unrecognized command.line option|unknown argument: .-|clang frontend command failed|internal compiler error'
+      - 'PLEASE submit a bug report to \S*llvm|UNREACHABLE executed|Bad machine code: |\b(llvm|mlir)(/|::).*: Assertion .* failed'
       - '^<(inline asm|instantiation|built-in)>(:\d+)+: error|^nvcc fatal'
     unless: 'error: (Value of|Expected|The difference|Failed)'
     remedy: >-
@@ -17,6 +18,7 @@ rules:
       reproduce with the compiler line above the message.
     examples:
       - "situ_and_mul.cuh:21:10: fatal error: 'cuda_fp8.h' file not found"
+      - 'PLEASE submit a bug report to https://github.com/llvm/llvm-project/issues/ and include the crash backtrace.'
       - '<inline asm>:1:2: error: invalid operand for instruction'
 
   - kind: build-failed
@@ -58,7 +60,7 @@ rules:
       - '[NR]CCL_ERROR|[NR]CCL .*(unhandled (system|cuda|hip) error|internal error|invalid usage|remote process exited)|\b(all.?reduce|all.?gather|reduce.?scatter|all.?to.?all) (\w+ ){0,2}(timed out|hung)|rccl\S* .*(failed|error)\b.*\d'
       - '\bfail\w* [NR]CCL call|[NR]CCL (call|operation|init\w*|comm\w*) .*(fail|abort|error)|nccl(Comm|Group|AllReduce|AllGather|Send|Recv)\w* .*(fail|error|returned)'
       - '\bibv_\w+\b.*fail|UCX +ERROR|(custom|quick).?all.?reduce.*(fail|error)|(rocshmem|mori)\b.*(init\w*|connect\w*) fail|Timed out .* (waiting for (send|recv|clients)|for key)|monitoredBarrier'
-      - 'Gloo connectFullMesh failed|gloo/transport/\S+ Timed out|mismatch between collectives on ranks|DeepEP (\w+:? ){1,4}timeout|\bMPI_ERR_[A-Z]|other ranks that didn.t finish'
+      - 'Gloo connectFullMesh failed|gloo/transport/\S+ Timed out|mismatch between collectives on ranks|DeepEP (\w+:? ){1,4}timeout|\bMPI_ERR_[A-Z]|other ranks that didn.t finish|Heartbeat monitor timed out'
     remedy: &collective-remedy >-
       RCCL failed. Rerun with NCCL_DEBUG=INFO and read the first rank that complains; check peer access,
       the size of /dev/shm and iommu=pt.
@@ -122,7 +124,7 @@ rules:
       - 'TIMEOUT: \S+ after|\*\*\*Timeout|\(Timeout\)|\(timeout after \d|Failed: Timeout|\+{5} Timeout \+{5}|\bTIMEOUT in \d'
       - 'TimeoutError|TimeoutExpired|TimeoutException|DEADLINE_EXCEEDED|Watchdog timeout|Timeout \(\d+:\d\d:\d\d\)!'
       - '\btimed out (after|waiting|in|at)\b|(test|command|process|operation|call|request|read) timed out|exceeded (the |its )?(time ?out|time limit)'
-      - '(is|was|got) (killed|terminated|cancel+ed) (due to|after|by) (a )?time.?out|(exit ?code|exited with (code|status))\W+124\b|Too long with no output|(hang|hung|stuck) (detected|for \d)|did not (finish|complete|respond) (with)?in|\btime.?out (reached|expired|exceeded|occurred)|\btimed out\W*$'
+      - '(is|was|got) (killed|terminated|cancel+ed) (due to|after|by) (a )?time.?out|(exit ?code|exited with (code|status))\W+124\b|Too long with no output|(hang|hung|stuck) (detected|for \d)|did not (finish|complete|respond) (with)?in|\btime.?out (reached|expired|exceeded|occurred)|\btimed out(\W*$|[.!] )'
       - 'Command took >\d+|returning 124\b'
       - '(Error|Exception): Time.?out(:| after| while| error)|time.?out (while |when )?waiting'
       - 'context deadline exceeded|DeadlineExceeded|No output has been received in the last|couldn.t get a response from \w+ for last \d'
@@ -134,6 +136,7 @@ rules:
       - 'E   Failed: Timeout >300.0s'
       - 'RuntimeError: Timeout: no answer from the scheduler after 60 seconds'
       - 'Error: context deadline exceeded'
+      - 'Engine iteration timed out. This should never happen!'
 
   - kind: signal
     class: process-crash

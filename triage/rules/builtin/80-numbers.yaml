@@ -157,5 +157,6 @@ rules:
         AssertionError: 70.74 not less than 70
       - "AssertionError: Validation failed for 'E2E Latency'."
       - 'benchmark[decode] (0001) - Field ''min'' has failed PercentageRegressionCheck: 17.6 > 15.0'
+      - "AssertionError('Observed throughput 1586663.98 too low, expected: 52428800')"
       - 'AssertionError: Too slow: 12.1s > 10s'
       - 'AssertionError: step time 412.0 ms exceeds the budget of 400 ms'

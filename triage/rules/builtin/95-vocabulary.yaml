@@ -6,6 +6,9 @@ words:
   failure: >-
     error, errors, exception, fail*, fatal, abort*, panic*, crash*, unable, can not, could not, assert*,
     unsuccessful, broken, critical, not able, went wrong
+  mishap: fail*, fatal, abort*, panic*, crash*, unable, can not, could not, unsuccessful, broken, went wrong
+  # Python's own checks of arguments, whose message is about the argument.
+  objection: assertion error, value error, type error, not implemented error
   refusal: >-
     not support*, unsupport*, no support, not yet support*, not currently support*, not be support*,
     no longer support*, not implement*, unimplement*, not yet implement*, not been implement*, no implementation,
@@ -32,7 +35,7 @@ words:
     insufficient, not enough, not have enough, out of, exhaust*, too small, too few, too little, less than,
     fewer than, smaller than, no more, no free, no available, is full, not fit, low on, ran out, no space, no room
   decline: >-
-    regress*, degrad*, drop*, too low, too high, below, above, under, exceed*, worse, lower than, higher than,
+    regress*, degrad*, drop, drops, dropped, too low, too high, below, above, under, exceed*, worse, lower than, higher than,
     less than, greater than, slower, not meet, not reach, not met, missed, decreas*, outside, <, >, <=, >=
 
   # What it is about.
@@ -69,7 +72,9 @@ words:
     attention, attn, flash*, fmha, mha, mla, sdpa, fa2, fa3, fa4, moe, gemm*, matmul, conv, conv1d, conv2d, conv3d,
     convolution*, quant*, awq, gptq, marlin, gguf, bitsandbytes, w8a8, w4a16, w4a8, a8w8, a4w4, cuda graph*, hip graph*,
     graph capture, stream is capturing, sliding window, sinks, alibi, softcap*, rope, rms norm, layer norm, fused,
-    paged, sparse, all reduce, speculative, chunked prefill, prefix caching, sleep mode, fft
+    paged, sparse, all reduce, speculative, chunked prefill, prefix caching, sleep mode, fft, lora, activation,
+    causal, dropout, split k, page size, block size, window size, top k, softmax, pooling, rnn, lstm, batch norm, gqa,
+    prefill, decode, varlen, backward, expert parallel*, kv cache, capture, custom op*, torch compile, autotun*
   library: >-
     aiter, ck, composable kernel, ck tile, triton, aotriton, hipblas*, rocblas*, miopen*, tensile, rocsolver*,
     hipsolver*, rocsparse*, hipsparse*, rocfft*, hipfft*, migraphx, cublas*, cudnn*, cutlass, flashinfer, deep gemm,
@@ -92,7 +97,7 @@ words:
   memory: memory, mem, vram, hbm, gtt, kv cache, cache blocks, workspace, memory pool, token pool
   allocation: alloc*, malloc*, calloc, hip malloc*, cuda malloc*, reserve
   collective: >-
-    nccl*, rccl*, pynccl*, gloo, mpi, ucx, ucc, rocshmem, nvshmem, mscclpp, msccl, collective*, communicator*, all reduce,
+    nccl*, rccl*, pynccl*, closed by peer, gloo, mpi, ucx, ucc, rocshmem, nvshmem, mscclpp, msccl, collective*, communicator*, all reduce,
     all gather, reduce scatter, all to all, all2all, a2a, quick reduce, rdma, infiniband, ibv, ibverbs, roce, xgmi,
     ipc handle, ipc mem*, peer access, p2p
   package: >-
@@ -113,15 +118,18 @@ words:
     accuracy, acc, score*, gsm8k, mmlu, mmmu, gpqa, exact match, similarity, cosine, cos sim, ssim, psnr, rouge*, wer,
     perplexity, ppl, accept length, acceptance, correlation, pcc, snr, sqnr
   speed: >-
-    throughput, latenc*, ttft, tpot, itl, qps, tps, tok s, tokens s, token s, tokens per second, it s, fps, tflop*,
+    throughput, latenc*, ttft, tpot, itl, qps, tps, tok s, tokens s, per second, per sec, mb s, mb sec, req s, fps, tflop*,
     gflop*, bandwidth, gb s, speed*, perf, performance, elapsed, runtime of, step time, execution time, wall time, e2e
   network: >-
     url, http*, download*, upload*, dns, ssl*, tls, certificate*, proxy, network, internet, hugging face, hf hub, hub,
-    github, pypi, registry, mirror*, s3, bucket, artifact*, git, clone, remote host, apt, repository, repodata, cdn
+    github, pypi, wget, curl, host address, registry, mirror*, s3, bucket, artifact*, git, clone, remote host, apt, repository, repodata, cdn
   machine: >-
     runner, runners, docker*, container*, podman, pod, pods, kubernetes, k8s, kubelet, slurm*, srun, sbatch, jenkins,
     buildkite, disk, file system, nfs, mount*, quota, storage, credentials, daemon, ssh, dpkg, sccache, ccache
-  change: pr, prs, pull request*, commit message*, contributor*, maintainer*, workflow*, ci, merge, fork, forks, changelog
+  change: pr, prs, pull request*, commit message*, contributor*, maintainer*, workflow*, ci, changelog
+  call: >-
+    unexpected keyword, required positional argument*, positional arguments but, required keyword only argument*,
+    multiple values for, missing required argument, missing a required argument, takes no arguments
   state: >-
     process group*, parallel*, group, distributed, context, singleton, global*, registry, manager, runtime, state,
     event loop, session, fixture*, server args, environment, backend, runner, pool, engine, communicator, workspace
@@ -137,11 +145,11 @@ guesses:
           object does not support, list index, tuple index, string ind*, values to unpack, syntax error, indentation error,
           zero division error, recursion error, unicode*, codec, invalid literal, serializable, pickle, circular import,
           can only concatenate, unrecognized arguments, arguments are required, invalid choice, json decode error,
-          not raised, did not raise, dataclass, abstract class, mock
+          can not import name, no module named, truth value, not raised, did not raise, dataclass, abstract class, mock
       - weight: 15
         all: >-
-          chat template, tokenizer*, json, yaml, toml, regex, schema, grammar, tool call*, prompt*, message*, role,
-          config json, state dict, model architecture*, context length, max tokens, max model len, api key, parser,
+          chat template, tokenizer*, json, yaml, toml, regex, grammar, tool call*, messages, role,
+          config json, config file, state dict, model architecture*, context length, max tokens, max model len, api key, parser,
           non empty string, a string, a list, a dict*, mutually exclusive, same device, requires grad, require grad
       - {weight: 12, all: 'file not found error, no such file, is a directory, not a directory, checkpoint*, dataset*'}
     examples:
@@ -151,26 +159,39 @@ guesses:
   - class: missing-dependency
     remedy: Install what it names in the CI image, or skip the tests that need it.
     cues:
-      - {weight: 18, all: 'not installed, not be installed, please install, pip install, pip3 install, apt install, apt get install, conda install, to be installed, must be installed, is it installed, forget to install, need to install, try installing, make sure to install', unless: 'upgrade, newer, >=, reinstall*'}
-      - {weight: 15, all: ['import error, module not found error, import, imported, importing, dlopen', '$absence, $refusal, require*, need*, failed to, unable to, could not, can not']}
+      - {weight: 14, all: ['$tool, $library, rocm', 'no such file, not exec*'], unless: 'json, yaml, csv, txt, ids'}
+      - {weight: 18, all: 'not installed, not be installed, please install, pip install, pip3 install, apt install, apt get install, conda install, to be installed, must be installed, is it installed, forget to install, need to install, try installing, install it, make sure to install', unless: 'upgrade, newer, >=, reinstall*'}
+      - {weight: 16, all: ['import error, module not found error, import, imported, importing, dlopen', '$absence, not support*, require*, need*, failed to, unable to, could not, can not']}
       - {weight: 14, all: [$package, '$absence, not load*, not be loaded, failed to load, unable to load, not built, is required, are required']}
-      - {weight: 13, all: ['$tool, $library', 'not found, not find, unable to find, failed to find, not be found, not locate, unable to locate, not available, unavailable, is required, missing, not set'], unless: 'kernel*, solution*, solver*, config*, algo*'}
+      - {weight: 16, all: ['$tool, $library', 'not found, not find, unable to find, failed to find, not be found, not locate, unable to locate, not be located, not available, unavailable, is required, missing, not set, not exist, no such command'], unless: 'kernel, kernels, solution*, solver*, config*, algo*, backend*, available for, available on rocm, argument*'}
       - {weight: 13, all: ['not compiled with, not built with, compiled without, built without, not linked']}
       - {weight: 11, all: [installed, 'ensure, make sure, check, verify, require*, need*, no']}
+      - {weight: 33, all: [is not defined, '$library, amdsmi, pynvml']}
+      - {weight: 11, all: [import error]}
     examples:
       - 'ImportError: Failed to import aiter. Make sure AITER is installed and accessible.'
       - 'RuntimeError: torchcodec is needed for audio decoding; get it with `pip install torchcodec`.'
 
   - class: api-drift
-    remedy: An installed package seems not to match its caller. Move both pins together, or restore the old one.
+    remedy: >-
+      An installed package seems not to match its caller. Move both pins together, or restore the old one. If both sides
+      are your own code, it is an ordinary bug.
     cues:
-      - {weight: 17, all: ['version*, release', '$refusal, $disagreement, too old, too new, newer, older, outdated, upgrade, downgrade, require*, at least, minimum, >=, or higher, or later, or above, expect*']}
+      - {weight: 17, all: ['version*, release', '$refusal, $disagreement, too old, too new, newer, older, outdated, upgrade, downgrade, require*, at least, minimum, >=, or higher, or later, or above, expect*'], unless: 'format version, file, must be in'}
       - {weight: 17, all: ['upgrade, downgrade, too old, outdated, or newer, or later, newer than, older than', '$failure, please, require*']}
-      - {weight: 17, all: ['$library, $tool, rocm', '>= #, == #, <= #, < #', 'require*, need*, incompatib*, found, installed'], unless: 'assert, check failed'}
+      - {weight: 17, all: ['$library, $tool, rocm', '>= #, == #, <= #, < #', 'require*, need*, incompatib*, found, installed'], unless: 'assert, check failed, %, got'}
       - {weight: 16, all: ['was removed, been removed, is removed, was renamed, been renamed, been moved, no longer, is deprecated, been deprecated, breaking change', $failure], unless: 'exist*, running, alive'}
       - {weight: 16, all: ['abi, symbol, symbols, entry point, signature*, overload*', '$absence, $disagreement, undefined, unresolved, changed, incompatib*']}
-      - {weight: 32, all: ['expected a value of type', 'for argument']}
+      # These outweigh the ordinary bugs of the same wording only where a library seems to be involved.
+      - {weight: 33, all: [$call, '$library, $operation, $backend, $element, init, forward, from pretrained']}
+      - {weight: 33, all: [$call], near: 'site packages, dist packages'}
+      - {weight: 33, all: [has no attribute, $library], unless: none type}
+      - {weight: 33, all: [has no attribute], near: 'transformers, diffusers, huggingface hub, triton, aiter', unless: none type}
       - {weight: 14, all: ['compiled against, built against, compiled with, built with, built for', '$disagreement, but, incompatib*']}
+      - {weight: 18, all: ['installed version, this version, your version, glibc*, cxxabi*', '$absence, not provide*, not have, has no']}
+      - {weight: 18, all: ['incompatib*, not compatible, out of date', 'import error, numpy, protobuf, protoc, torch #, pytorch, transformers, python #']}
+      - {weight: 14, all: ['# arguments, # argument, # args, # positional, number of arguments', 'expect*, takes, but got, mismatch*']}
+      - {weight: 15, all: ['attribute error, dlsym, get proc address', 'function, symbol', $absence]}
     examples:
       - 'RuntimeError: this release of the kernels is too old for the engine'
 
@@ -179,10 +200,12 @@ guesses:
     cues:
       - {weight: 18, all: [$dtype, '$refusal, $demand, $disagreement, $wrongness']}
       - {weight: 16, all: [$element, '$refusal, $wrongness, convert*, conversion, cast, casting']}
-      - {weight: 14, all: [$element, '$demand, $disagreement']}
-      - {weight: 15, all: [$layout, '$refusal, $demand, $disagreement, $wrongness']}
+      - {weight: 14, all: [$element, '$demand, $disagreement'], unless: enabled}
+      - {weight: 14, all: [$layout, '$refusal, $disagreement, $wrongness, must, expect*, require*']}
       - {weight: 13, all: ['type, types, precision, format', $refusal, '$tensor, $operation, $library']}
-      - {weight: 11, all: ['$dtype, $element', $failure]}
+      - {weight: 11, all: ['$dtype, $element', '$objection, $absence']}
+      - {weight: 13, all: ['float, double, long, int, bool, integer, floating point', '$refusal, expect*, must, not be cast', '$tensor, $operation']}
+      - {weight: 16, all: ['cast, casting, promot*', 'type, types', '$mishap, $refusal']}
     examples:
       - 'TypeError: HIP causal_conv1d kernel requires bfloat16 `conv_states`.'
       - 'ValueError: q/k/v dtype must match: torch.half/torch.half/torch.float'
@@ -198,6 +221,9 @@ guesses:
       - {weight: 13, all: [$platform, 'require*, only, not available, unavailable']}
       - {weight: 12, all: ['tuned, tuning, config*, instance*', $absence, '$operation, $library']}
       - {weight: 11, all: [$refusal], near: '$backend, $operation, $library, rocm, hip'}
+      - {weight: 15, all: ['no execution plan*, no plan, no engine*, no fallback, no tactic*, no candidate*']}
+      - {weight: 13, all: ['$library, $operation', 'must be enabled, must be disabled, to be enabled, specific']}
+      - {weight: 14, all: ['stream is capturing, stream capture*, during capture, graph capture', 'not permitted, $refusal']}
     examples:
       - 'ValueError: trtllm_mla backend can only be used with MLA models.'
       - 'NotImplementedError: HIP fused compressor expects paged metadata'
@@ -206,8 +232,8 @@ guesses:
     remedy: The code seems not to cover this GPU. Gate it on the arch, or use a build made for this target.
     cues:
       - {weight: 19, all: [$target, '$refusal, not compiled for, not built for, not in']}
-      - {weight: 17, all: [$target, '$absence, $wrongness, require*, only, no, mismatch*']}
-      - {weight: 19, all: [$resource, '$excess, $shortage, $refusal, limit']}
+      - {weight: 17, all: [$target, '$absence, $wrongness, require*, only, no']}
+      - {weight: 19, all: [$resource, '$excess, $shortage, $refusal, limit'], unless: 'broadcast, shm'}
       - {weight: 14, all: [$resource, '$demand, $disagreement, $wrongness']}
       - {weight: 16, all: ['arch, archs, architecture*, hardware, processor, instruction', '$refusal, $wrongness'], unless: 'model*, causal lm, conditional generation, checkpoint'}
       - {weight: 14, all: ['gpu, gpus, device', 'not support*, unsupport*']}
@@ -219,10 +245,10 @@ guesses:
       The values seem to be near their reference, but the log does not prove it. Measure the error with `wavecheck compare`
       before you touch a tolerance.
     cues:
-      - {weight: 14, all: ['tolerance*, atol, rtol, tol, ulp, ulps, epsilon', '$excess, $failure, outside, not within, $disagreement']}
-      - {weight: 14, all: ['not close, all close, is close, not almost equal, assert close, approx', $failure]}
+      - {weight: 14, all: ['tolerance*, atol, rtol, tol, ulp, ulps, epsilon', '$excess, $mishap, assert*, outside, not within, $disagreement'], unless: 'must be, invalid'}
+      - {weight: 14, all: ['not close, not all close, not similar, all close, is close, not almost equal, assert close, approx', $failure]}
       - {weight: 16, all: ['bitwise, bit exact, bit identical, bit for bit, deterministic*, nondetermin*, reproducib*, batch invarian*', '$disagreement, not identical, not deterministic, nondetermin*']}
-      - {weight: 13, all: [$score, $decline]}
+      - {weight: 13, all: [$score, $decline, '$failure, threshold, baseline, expect*']}
       - {weight: 13, all: ['relative error, rel err*, abs err*, absolute error, max diff*, mean diff*, max err*, rms*, mse, kl div*, logprob*', '$excess, $decline, threshold']}
     examples:
       - 'AssertionError: the two runs are not deterministic'
@@ -231,11 +257,14 @@ guesses:
     remedy: The output seems to be wrong. Compare it with a reference, layer by layer, and leave the tolerance alone.
     cues:
       - {weight: 18, all: ['nan, nans, inf, infs, infinite, infinity, non finite, not finite, is finite', '$failure, $output, detect*, found, contain*']}
-      - {weight: 17, all: ['garbage, gibberish, garbled, nonsens*, incoherent, all zero*, corrupt*, diverg*, collaps*, degenerate', '$output, $score']}
+      - {weight: 17, all: ['garbage, all zero*, corrupt*, diverg*, collaps*, degenerate', '$output, $score']}
+      - {weight: 16, all: ['gibberish, garbled, nonsens*, incoherent, loss scale, gradient overflow', $failure]}
       - {weight: 13, all: ['output*, result*, logits, gradient*, answer*, prediction*, generated', 'wrong, incorrect*, mismatch*, not match*, differ*, not equal, not correct']}
       - {weight: 13, all: [$reference, 'mismatch*, not match*, differ*, diverg*, disagree*, deviat*']}
       - {weight: 13, all: ['correctness, verification, verify, accuracy, numeric*, parity, data validation', 'fail*, mismatch*'], unless: 'certificate, signature, ssl, host key, token, checksum, hash'}
       - {weight: 12, all: ['mismatch*, miscompar*, incorrect, wrong', 'at index, elements, values, at position, errors']}
+      - {weight: 12, all: ['incorrect, wrong', expected, 'got, actual']}
+      - {weight: 11, all: ['generated text, generated output, completion, model output', 'expect*', 'but got, not in']}
     examples:
       - 'AssertionError: the fused logits disagree with the reference'
 
@@ -245,12 +274,16 @@ guesses:
       - {weight: 17, all: [$dimension, '$demand, $disagreement, $wrongness, $excess, $shortage, $divisibility']}
       - {weight: 16, all: [$dimension, $refusal]}
       - {weight: 16, all: [$divisibility, '$demand, not, $failure', '$extent, $tensor, $operation']}
-      - {weight: 15, all: ['$tensor, batch, grid, sequence*', 'empty, zero sized, zero size, zero length, zero elements, # elements, is none, not none, not be none, got none, none type, undefined tensor', '$failure, $demand']}
-      - {weight: 14, all: [$extent, '$demand, $disagreement, $excess, $wrongness', '$tensor, $operation']}
+      - {weight: 15, all: ['$tensor, batch, grid, sequence*', 'empty, zero sized, zero size, zero length, zero elements, is none, not none, not be none, got none, none type, undefined tensor', '$failure, $demand']}
+      - {weight: 13, all: [$extent, '$demand, $disagreement, $excess, $wrongness', '$tensor, $operation'], unless: 'positive, non negative, be set, provided, is required'}
       - {weight: 13, all: ['index, indices, slice', 'out of bound*, out of range', 'size, $tensor']}
       - {weight: 12, all: ['size, sizes, rows, columns, m, n, k, batch size, block size, page size, group size', 'mismatch*, not match*, must match, must equal, must be equal, !=, ==']}
-      - {weight: 11, all: [$dimension, $failure]}
+      - {weight: 11, all: [$dimension, '$objection, can not']}
+      - {weight: 11, all: ['size, sizes, length, lengths, elements, channels, rows, columns', 'mismatch*, not match*, must have, must match, invalid for, must be equal']}
       - {weight: 11, all: [$extent, '$demand, $disagreement, $excess'], near: '$operation, kernel*'}
+      - {weight: 14, all: ['problem size, grid size, gemm size, # bit index*, int32 index*', '$wrongness, $excess, $refusal, $demand']}
+      - {weight: 12, all: ['tokens, features, placeholders, number of', 'not match*, mismatch*', '$tensor, image, features']}
+      - {weight: 12, all: ['$tensor', 'at least one, too large, too small', 'concatenat*, stack, index*, kernel']}
     examples:
       - 'ValueError: linear output has shape (4, 96), expected (4, 128)'
       - 'AssertionError: K mismatch: x=512, w=256'
@@ -259,12 +292,14 @@ guesses:
     remedy: The test seems to lean on state that it does not set up, or that another left. `wavecheck order` names that test.
     cues:
       - {weight: 16, all: ['not initiali*, not been initiali*, not yet initiali*, uninitiali*, not been set, not set up, not been called, not been created, not been started, never initiali*, before initiali*, be initiali*', '$failure, must, please'], unless: 'weight*, param*, $gpu, $driver, cuda, hip'}
-      - {weight: 16, all: ['already, twice, more than once, only once, a second time, reinit*', 'initiali*, init, register*, started, running, set, in use, bound, created, destroyed, closed, configured, defined, called']}
-      - {weight: 14, all: [$state, 'not set, is none, not none, destroyed, is closed, been closed, torn down, shut down, not active, no active, no current, no running, leaked, already exist*, stale', '$failure, must']}
+      - {weight: 16, all: ['already, twice, more than once, only once, a second time, reinit*', 'initiali*, init, instantiat*, register*, started, running, set, in use, bound, created, destroyed, closed, configured, defined, called, applied, patched, loaded']}
+      - {weight: 14, all: [$state, 'not set, is none, not none, destroyed, closed, torn down, shut down, not active, no active, no current, no running, leaked, already exist*, stale', '$failure, must']}
       - {weight: 16, all: ['fork*', 'spawn, cuda, hip, gpu, subprocess, start method', '$failure, must']}
-      - {weight: 15, all: ['port, ports, socket, address', 'in use, occupied, bind, busy, taken, not available, unavailable, already', '$failure, already, in use']}
+      - {weight: 15, all: ['port, ports, socket, address', 'in use, occupied, bind, listen, busy, taken, not available, unavailable, already', '$failure, already, in use']}
       - {weight: 14, all: ['call, called', 'init*, setup', 'first, before, forget']}
       - {weight: 14, all: ['master addr, master port, world size, local rank', 'not set, missing, not defined']}
+      - {weight: 17, all: ['per process, same process, properly cleaned, cleaned up before, previous test, another instance', $failure]}
+      - {weight: 13, all: ['duplicate*', 'regist*']}
     examples:
       - 'RuntimeError: moe runner is not initialized'
 
@@ -272,12 +307,13 @@ guesses:
     remedy: The process seems not to see the GPUs that it needs. `wavecheck doctor` shows what the runtime sees.
     cues:
       - {weight: 16, all: [$gpu, '$absence, not visible, no visible, not see, not accessible, not recogni*, not enough, too few, not access, not open']}
-      - {weight: 17, all: ['no gpu*, no amd gpu*, no device, no devices, no cuda device*, no hip device*, no rocm device*, no accelerator*, no usable, no agents, zero gpus, without a gpu, without gpu', '$failure, found, available, detected, visible']}
+      - {weight: 17, all: ['no gpu*, no amd gpu*, no device, no devices, no cuda device*, no hip device*, no rocm device*, no accelerator*, no usable gpu*, no usable device*, no compatible gpu*, no supported gpu*, no agents, zero gpus, without a gpu, without gpu'], unless: 'memory, kernel*, code'}
       - {weight: 18, all: ['visible devices', '$failure, $demand, $disagreement, $wrongness']}
       - {weight: 15, all: ['$driver, $gpu', 'init*, enumerat*, detect*, query*, discover*, open, not loaded, permission*', '$failure, not loaded, denied']}
       - {weight: 15, all: ['gpus, devices, device count, gpu count, device id*, device index, gpu id*, ordinal', 'available, visible, found, only, at least, require*, need*, out of range, invalid, exceed*', '$failure, $demand'], unless: 'same device, two devices, memory'}
       - {weight: 14, all: ['cuda, rocm, hip', 'is not available, not available, is available, unavailable', '$failure'], unless: '$operation, $backend, $library'}
       - {weight: 12, all: [$driver, '$absence, $failure']}
+      - {weight: 14, all: ['gpu is required, gpu required, requires a gpu, requires gpu, need a gpu, needs a gpu, gpu is needed, cuda is required, requires cuda']}
     examples:
       - 'RuntimeError: could not enumerate the accelerators of this host'
 
@@ -287,17 +323,17 @@ guesses:
       - {weight: 18, all: ['$gpu, amdgpu, hsa, hip, cuda, device, kernel, queue, wave', 'page fault, memory fault, access fault, protection fault, memory violation, access violation, illegal access, illegal instruction, illegal opcode, invalid address, hardware exception, trap, trapped, faulted, coredump, core dump']}
       - {weight: 17, all: ['gpu, gpus, amdgpu, device, ring, sdma, mes, kfd', 'hang, hangs, hung, reset, lost, wedged, lockup, not responding, unresponsive, fault', '$failure, detect*, amdgpu']}
       - {weight: 16, all: ['amdgpu, kfd, drm', 'timeout, timed out, evict*, preempt*, recover*']}
-      - {weight: 15, all: ['hsa status error, hsa exception, aql packet, device side assert*']}
+      - {weight: 15, all: ['hsa status error, hsa exception, hw exception, gpu hang, aql packet, device side assert*']}
     examples:
       - 'RuntimeError: the device was reset while a kernel ran'
 
   - class: out-of-memory
     remedy: Memory seems to have run out. Check that the GPU was empty, then lower the batch size or memory fraction.
     cues:
-      - {weight: 18, all: [$memory, $shortage], unless: 'shared memory, host memory, cpu memory, disk, out of bound*, out of range, heap'}
-      - {weight: 17, all: [$allocation, 'fail*, unable, can not, could not, $shortage'], unless: 'port, ip, tty, cpu, host, node*, job'}
+      - {weight: 19, all: [$memory, $shortage], unless: 'shared memory, host memory, cpu memory, disk, out of bound*, out of range, heap'}
+      - {weight: 17, all: [$allocation, 'fail*, unable, can not, could not, $shortage'], unless: 'port, ip, tty, cpu, host, node*, job, register*'}
       - {weight: 17, all: ['oom, out of memory, enomem', '$failure, detect*, hit']}
-      - {weight: 16, all: [$memory, 'exceed*, more than, larger than, too large, need*, require*', 'available, free, capacity, limit, budget, # gib, # gb, # mib, # mb'], unless: 'shared memory'}
+      - {weight: 19, all: [$memory, 'exceed*, more than, larger than, too large, need*, require*', 'available, free, capacity, limit, budget, # gib, # gb, # mib, # mb'], unless: 'shared memory'}
       - {weight: 15, all: ['mem fraction*, memory fraction, memory utilization', 'increas*, decreas*, reduc*, lower, rais*']}
     examples:
       - 'RuntimeError: the token pool is exhausted'
@@ -305,8 +341,9 @@ guesses:
   - class: collective
     remedy: Communication between ranks seems to have failed. Rerun with NCCL_DEBUG=INFO and read the first rank that complains.
     cues:
-      - {weight: 17, all: [$collective, 'timeout, timed out, hang*, hung, stuck, deadlock*']}
-      - {weight: 13, all: [$collective, '$failure, $wrongness, mismatch*']}
+      - {weight: 17, all: [$collective, 'timeout, timed out, hang*, hung, stuck, deadlock*, connection closed, connection reset, connection refused']}
+      - {weight: 13, all: [$collective, '$mishap, $wrongness, mismatch*']}
+      - {weight: 11, all: [$collective, $failure], unless: $objection}
       - {weight: 17, all: ['rank, ranks, peer, peers, barrier, rendezvous*, tcp store, c10d, process group', 'timeout, timed out, not join*, not respond*, desync*, out of sync, unreachable, deadlock*']}
       - {weight: 12, all: ['dist network error, dist store error, rendezvous*, tcp store', $failure]}
     examples:
@@ -315,10 +352,12 @@ guesses:
   - class: compile-error
     remedy: A build seems to have failed. Look above this line for the compiler's first error.
     cues:
-      - {weight: 14, all: [$build, $failure], unless: 'request, prompt, url, regex, grammar, template, docs, image'}
-      - {weight: 15, all: ['undeclared, not declared, undefined reference, redefinition, redeclar*, ambiguous, no viable, no matching, incomplete type, template argument*, instantiation, constexpr, static assert*, inline asm, intrinsic, expected expression, preprocess*, multiple definition, duplicate symbol, relocation', $failure]}
+      - {weight: 12, all: [$build, $failure], unless: '$objection, request, prompt, url, regex, grammar, docs, image, no such file, is required, ret check'}
+      - {weight: 15, all: ['undeclared, not declared, undefined reference, redefinition, redeclar*, is ambiguous, no viable, no matching function, no matching member, no matching constructor, incomplete type, template argument*, instantiation, constexpr, static assert*, inline asm, intrinsic, expected expression, preprocessor, bad machine code, multiple definition, duplicate symbol, relocation', $failure]}
       - {weight: 15, all: ['header, include', $absence, 'h, hpp, cuh, file']}
       - {weight: 14, all: ['llvm, mlir, dyn cast, unreachable executed', 'assert*, bug report, unreachable, stack dump']}
+      - {weight: 14, all: ['inductor error, lowering exception, makefile', $failure]}
+      - {weight: 11, all: ['instruction, register, operand, constraint, expression, template, macro, identifier, declaration, declared, namespace, overloaded, include, builtin, initializer, specifier', error], unless: '$objection, runtime error, exception'}
     examples:
       - 'RuntimeError: lowering of the fused kernel to LLVM went wrong'
 
@@ -326,8 +365,9 @@ guesses:
     remedy: Something seems to have run out of time. Compare with its usual duration to tell a hang from a slow run.
     cues:
       - {weight: 15, all: ['timed out, timing out, times out, deadline exceeded, time limit, too long to, took too long, taking too long']}
-      - {weight: 14, all: ['timeout*, deadline, watchdog', '$failure, exceed*, expir*, reach*, hit, after, trigger*, kill*, waiting'], unless: 'must be, invalid, argument, parameter'}
+      - {weight: 14, all: ['timeout*, deadline, watchdog', '$failure, due to, exceed*, expir*, reach*, hit, after, trigger*, kill*, waiting'], unless: 'must be, invalid, argument, parameter, with exception'}
       - {weight: 14, all: ['not, never, no, fail*, unable', 'within #, after #, in #, for #', '# s, # sec*, # min*, # hour*, # ms', 'ready, healthy, start*, finish*, complet*, respon*, progress, output, come up, exit, return, heartbeat, available, receiv*']}
+      - {weight: 14, all: ['exceeded #, longer than #, more than #', '# s, # sec*, # min*, # hour*', 'kill*, terminat*, abort*, cancel*']}
       - {weight: 12, all: ['hang, hangs, hanging, hung, stuck, stalled, deadlock*, unresponsive, never became, not become, in time', '$failure, detect*, kill*']}
     examples:
       - 'RuntimeError: the engine gave no response within 600 seconds'
@@ -335,22 +375,23 @@ guesses:
   - class: perf-regression
     remedy: A speed bound seems to be missed. Rerun on an idle runner; if it holds, bisect.
     cues:
-      - {weight: 16, all: [$speed, $decline, '$failure, regress*, threshold, baseline, expect*']}
+      - {weight: 16, all: [$speed, $decline, '$failure, regress*, threshold, baseline, expect*, target, floor, budget, minimum, limit']}
       - {weight: 15, all: ['slower, too slow, slowdown, not faster', '$failure, than, detect*']}
-      - {weight: 13, all: ['regression*, regressed', 'bench*, %, baseline, threshold, # ms, # x']}
-      - {weight: 11, all: [$speed, 'assert*, check failed, test failed, threshold, target, sla, slo', $failure]}
+      - {weight: 13, all: ['regression*, regressed', 'bench*, %, baseline, threshold, # ms, # x, time']}
+      - {weight: 11, all: [$speed, 'assert*, check failed, test failed, threshold, target, sla, slo', $failure, '#']}
     examples:
       - 'AssertionError: decode is not faster than the eager path'
 
   - class: infrastructure
     remedy: The machine or a service seems to be at fault, not the change. Rerun the job.
     cues:
-      - {weight: 17, all: [$network, 'timeout, timed out, unreachable, connect*, refused, reset, unavailable, forbidden, unauthorized, denied, too many requests, rate limit*, throttl*, interrupted, eof, resolve, handshake', '$failure, timed out, denied, refused'], unless: localhost}
-      - {weight: 13, all: ['download*, upload*, fetch*, pull, pulling, push*, clone, cloning, checkout, dns, ssl*, tls, certificate*, proxy, network, registry, mirror*, artifact*, s3, bucket, hf hub, apt, repodata', $failure], unless: 'localhost, pull request'}
+      - {weight: 17, all: [$network, 'timeout, timed out, unreachable, connect*, refused, reset, unavailable, forbidden, unauthorized, denied, too many requests, rate limit*, throttl*, interrupted, eof, resolve', '$failure, timed out, denied, refused'], unless: localhost}
+      - {weight: 13, all: ['download*, upload*, fetch*, pull, pulling, push*, clone, cloning, checkout, dns, ssl*, tls, certificate*, proxy, network, registry, mirror*, artifact*, s3, bucket, hf hub, apt, repodata, cache service, tar, unzip, gzip, wget, curl, connection broken', $failure], unless: '$objection, localhost, pull request, tensor'}
       - {weight: 16, all: [$machine, 'offline, lost, disconnect*, unreachable, evicted, preempted, shutdown, shut down, full, no space, exceed*, denied, not running, unhealthy, terminated, not respond*, not start*, failed to start, unable to start, expired, unavailable'], unless: 'model runner, graph runner, moe runner'}
-      - {weight: 12, all: ['docker*, podman, container*, kubernetes, k8s, pod, slurm*, srun, sbatch, jenkins, buildkite, self hosted, disk, nfs, mount*, ssh, dpkg, sccache', $failure]}
+      - {weight: 12, all: ['docker*, podman, container*, kubernetes, k8s, pod, slurm*, srun, sbatch, jenkins, buildkite, self hosted, disk, nfs, mount*, ssh, dpkg, sccache', '$failure, unexpected'], unless: $objection}
       - {weight: 15, all: ['rate limit*, too many requests, service unavailable, bad gateway, server busy, quota, authentication, try again later', '$failure, exceed*, reach*']}
-      - {weight: 12, all: ['permission denied, permission error, access denied, operation not permitted']}
+      - {weight: 15, all: ['no runner*, no enabled runner*, no agent, no nodes, no available node*']}
+      - {weight: 12, all: ['permission denied, permission error, access denied, operation not permitted'], unless: 'hip, cuda'}
     examples:
       - 'Error: the artifact store is unreachable'
 
@@ -358,7 +399,7 @@ guesses:
     remedy: A rule of the workflow seems to have stopped the job. Do what the message asks, then rerun.
     cues:
       - {weight: 17, all: ['label, labels, labeled, labelled', '$change, run ci, ready, add the, add a', '$demand, $absence, without, not have, no, add, block*']}
-      - {weight: 16, all: [$change, 'draft, wip, work in progress, approv*, authoriz*, unauthoriz*, permission*, trusted, untrusted, sign off, signed off, cla, dco, title, description, rebase*, behind, out of date, conflict*, frozen, freeze, blocked, blocking, cooldown, superseded, gate, gated, not allowed, linked issue, milestone', '$failure, $demand, not, block*, please']}
+      - {weight: 16, all: [$change, 'draft, wip, work in progress, approv*, authoriz*, unauthoriz*, permission*, trusted, untrusted, sign off, signed off, cla, dco, title, description, rebase*, behind, out of date, conflict*, frozen, freeze, blocked, blocking, cooldown, superseded, gate, gated, not allowed, linked issue, milestone, convention*, member, trigger*', '$failure, $demand, not, block*, please, skipp*']}
       - {weight: 15, all: ['cancel*, skip*, stopp*, abort*', 'newer, superseded, higher priority, concurrency, new commit*, fail fast, fast fail', 'run, runs, job, jobs, build, workflow*, pipeline']}
       - {weight: 14, all: ['jobs, job, checks, stage, workflow*', 'required, dependent, upstream, previous, prerequisite, needed, one or more, some', 'fail*, cancel*, not succe*, not pass*']}
     examples:
