@@ -153,6 +153,24 @@ FAILED test/test_old.py::test_b - KeyError: 'x'
   EXPECT_EQ(repo.wavecheck({"triage", "job.log", "--good", "no-such-tag"}).status, 2);
 }
 
+TEST(Suspects, LeadWithTheCommitThatWroteTheLineWhichDoesNotCompile) {
+  const test::GitWorkspace repo;
+  const std::string line = "  int n = __shfl_up_sync(mask, value, 1);\n";
+  repo.write("csrc/warp.cuh", "// Scans.\n");
+  const std::string good = repo.commit("Start");
+  repo.write("csrc/warp.cuh", "// Scans.\n" + line);
+  repo.commit("Add a scan (#21)");
+  repo.write("csrc/warp.cuh", "// Prefix sums.\n" + line);
+  repo.commit("Reword a comment (#22)");
+  repo.write("job.log", "/build/csrc/warp.cuh:2:11: error: no matching function for call\n    2 | " + line);
+  const Json suspects =
+      repo.wavecheck({"triage", "job.log", "--good", good, "--json"}).json()["causes"][0]["suspects"];
+  ASSERT_EQ(suspects.size(), 2);
+  EXPECT_EQ(suspects[0]["reasons"][0],
+            "added a line to csrc/warp.cuh that the log quotes: int n = __shfl_up_sync(mask, value, 1);");
+  EXPECT_EQ(suspects[1]["reasons"][0], "changed csrc/warp.cuh, where the error was raised");
+}
+
 TEST(Renderings, KeepHostileTextAsText) {
   const auto reports = scan_all({"FAILED a.py::t[`|</details>] - OSError: ``` @everyone | ##[error]x\n"});
   const Triage triage = find_causes(reports, {});

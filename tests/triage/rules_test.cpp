@@ -18,6 +18,21 @@ TEST(Rules, EachCompilesAndClassifiesItsExamples) {
   }
 }
 
+TEST(Rules, AreFoundTogetherAsOneByOne) {
+  std::vector<Pattern> patterns;
+  for (const Rule& rule : RuleSet::builtin().rules()) std::ranges::copy(rule.match, std::back_inserter(patterns));
+  const PatternSet together(patterns);
+  for (const Rule& rule : RuleSet::builtin().rules()) {
+    for (const std::string& example : rule.examples) {
+      std::vector<int> alone;
+      for (int i = 0; i < std::ssize(patterns); ++i) {
+        if (patterns[i].found_in(example)) alone.push_back(i);
+      }
+      EXPECT_EQ(together.found_in(example), alone) << example;
+    }
+  }
+}
+
 TEST(Rules, CoverEveryClass) {
   for (const FailureClassInfo& info : all_failure_classes()) {
     EXPECT_GT(std::ranges::count(RuleSet::builtin().rules(), info.value, &Rule::failure_class), 0)

@@ -16,8 +16,11 @@ namespace {
 
 constexpr std::size_t max_suspects = 5;
 constexpr std::size_t max_occurrences_read = 50;
+/// Shorter lines, such as "return out", are added all the time.
+constexpr std::size_t shortest_telling_line = 20;
 
 constexpr int added_test_score = 100;
+constexpr int quoted_line_score = 95;
 constexpr int moved_pin_score = 90;
 constexpr int raising_file_score = 70;
 constexpr int changed_test_score = 50;
@@ -29,6 +32,7 @@ struct Leads {
   std::map<std::string, std::set<std::string>> tests;  // file, and its failing functions
   std::set<std::string> raising_files;
   std::set<std::string> calling_files;
+  std::set<std::string> quoted_lines;  // around the evidence, where tracebacks and compilers show source
   std::map<std::string, int> packages;  // with the score of moving its pin
 };
 
@@ -59,6 +63,21 @@ void add_packages(Leads& leads, const Diagnosis& diagnosis) {
   }
 }
 
+void add_source(Leads& leads, const Diagnosis& diagnosis) {
+  static const Pattern place(R"((?:^|\s)([\w./+-]+\.\w+):\d+\b)");
+  for (const std::string_view file : place.find_all(diagnosis.evidence))
+    leads.raising_files.emplace(path_in_checkout(file));
+  for (const std::string& file : diagnosis.traceback) {
+    const bool raised_here = &file == &diagnosis.traceback.back();
+    (raised_here ? leads.raising_files : leads.calling_files).emplace(path_in_checkout(file));
+  }
+  static const Pattern margin(R"(^(>|\s*\d+ \|)?\s*)");
+  for (const LogLine& line : diagnosis.excerpt) {
+    const std::string source = line.text.substr(margin.find(line.text).value_or(Pattern::Match{}).size);
+    if (source.size() >= shortest_telling_line) leads.quoted_lines.insert(source);
+  }
+}
+
 Leads leads_of(const Cause& cause) {
   Leads leads;
   for (std::size_t i = 0; i < std::min(cause.occurrences.size(), max_occurrences_read); ++i) {
@@ -68,10 +87,7 @@ Leads leads_of(const Cause& cause) {
       auto& functions = leads.tests[failure.test.substr(0, separator)];
       if (separator != std::string::npos) functions.insert(function_of(failure.test));
     }
-    for (const std::string& file : failure.diagnosis.traceback) {
-      const bool raised_here = &file == &failure.diagnosis.traceback.back();
-      (raised_here ? leads.raising_files : leads.calling_files).emplace(path_in_checkout(file));
-    }
+    add_source(leads, failure.diagnosis);
     add_packages(leads, failure.diagnosis);
   }
   return leads;
@@ -153,9 +169,14 @@ class SuspectBuilder {
 
   void weigh_traceback(const std::string& path) {
     const auto is_this = [&](const std::string& file) { return is_same_file(file, path); };
-    if (std::ranges::any_of(leads_.raising_files, is_this)) {
+    const bool raised_here = std::ranges::any_of(leads_.raising_files, is_this);
+    if (!raised_here && std::ranges::none_of(leads_.calling_files, is_this)) return;
+    const std::vector<std::string>& added = history_.added_lines(commit_, path);
+    if (const auto line = std::ranges::find_first_of(added, leads_.quoted_lines); line != added.end()) {
+      add(quoted_line_score, fmt::format("added a line to {} that the log quotes: {}", path, *line));
+    } else if (raised_here) {
       add(raising_file_score, fmt::format("changed {}, where the error was raised", path));
-    } else if (std::ranges::any_of(leads_.calling_files, is_this)) {
+    } else {
       add(calling_file_score, fmt::format("changed {}, which is in the traceback", path));
     }
   }

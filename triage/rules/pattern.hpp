@@ -35,7 +35,7 @@ class Pattern {
   std::shared_ptr<State> state_;
 };
 
-/// Many patterns, searched for in one pass.
+/// Many patterns, searched for together.
 class PatternSet {
  public:
   explicit PatternSet(std::vector<Pattern> patterns);

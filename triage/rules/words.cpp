@@ -65,7 +65,8 @@ class Speller {
       return at + size;
     }
     if (is_capital(c)) {
-      const bool starts = !is_capital(before) || (rest.size() > 1 && is_small(rest[1]));
+      // "IOError" is two words, and "GPUs" one.
+      const bool starts = !is_capital(before) || (rest.size() > 2 && is_small(rest[1]) && is_small(rest[2]));
       add(static_cast<char>(c | 0x20), starts, at, at + 1);
     } else if (is_small(c) || is_numeral(c)) {
       add(c, !in_word || (!letters_.empty() && letters_.back().value == '#'), at, at + 1);

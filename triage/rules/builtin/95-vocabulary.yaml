@@ -21,8 +21,7 @@ words:
     must, should, expect*, require*, need*, has to, have to, only, at least, at most, but got, but found, but is,
     but has, but received, instead of, assert*, check failed
   disagreement: >-
-    mismatch*, not match*, match, differ*, inconsisten*, conflict*, disagree*, not equal, unequal, not the same,
-    same, !=, vs
+    mismatch*, not match*, to match, differ*, inconsisten*, conflict*, disagree*, not equal, unequal, not the same, !=
   wrongness: invalid, illegal, unexpected, wrong, bad, incorrect*, unknown, unrecogni*, malformed, undefined
   absence: >-
     not found, not find, unable to find, failed to find, not be found, not locate, unable to locate,
@@ -52,7 +51,7 @@ words:
     layout*, memory format, weight format, packed, packing, preshuffl*, shuffled, swizzl*, row major, col major,
     column major, channels last, nhwc, nchw, scale format, quant format
   dimension: >-
-    shape*, dim, dims, dim0, dim1, dim2, ndim*, dimension*, stride*, contiguous, contiguity, numel, broadcast*,
+    shape*, dim, dims, dim0, dim1, dim2, ndim*, dimension*, stride*, contiguous, contiguity, numel, broadcastable, to broadcast, not broadcast,
     reshape*, axis, axes, # d tensor*, # d input, be # d, head size*, head dim*, hdim, num heads, nheads, nhead,
     kv heads, q heads, query heads, attention heads, number of heads, head num*, hidden size, intermediate size,
     seqlen*, seq len*, tensor size*, input size, output size, size of tensor, number of elements, torch size,
@@ -61,7 +60,7 @@ words:
     size, sizes, length, lengths, len, rows, row count, columns, cols, elements, width, height, channels, batch,
     heads, tokens, experts, top k, m, n, k, rank, groups, count
   divisibility: >-
-    divisib*, divided by, divide, divides, multiple of, multiples of, power of, aligned, alignment, misaligned, evenly, %
+    divisib*, divided by, divide, divides, multiple of, multiples of, power of, aligned, alignment, misaligned, evenly, % #
   tensor: >-
     tensor*, matrix, matrices, mat1, mat2, weight, weights, bias, scale, scales, logits, query, q, kv, qkv, mask,
     hidden states, activation*, embedding*, operand*, array, arrays, indices, indptr, block table*, kv cache, input ids
@@ -151,6 +150,8 @@ guesses:
           chat template, tokenizer*, json, yaml, toml, regex, grammar, tool call*, messages, role,
           config json, config file, state dict, model architecture*, context length, max tokens, max model len, api key, parser,
           non empty string, a string, a list, a dict*, mutually exclusive, same device, requires grad, require grad
+      # A line with no word of failure may be a remark.
+      - {weight: 25, all: 'passed, pass, succeeded, successfully, disabled, defaulting, reducing, not applied', unless: '$failure, $demand, $refusal'}
       - {weight: 12, all: 'file not found error, no such file, is a directory, not a directory, checkpoint*, dataset*'}
     examples:
       - "AttributeError: 'Config' object has no attribute 'kv_cache_dtype'"
@@ -168,6 +169,7 @@ guesses:
       - {weight: 11, all: [installed, 'ensure, make sure, check, verify, require*, need*, no']}
       - {weight: 33, all: [is not defined, '$library, amdsmi, pynvml']}
       - {weight: 11, all: [import error]}
+      - {weight: 17, all: ['sgl kernel, flash attn', 'is not available, unavailable']}
     examples:
       - 'ImportError: Failed to import aiter. Make sure AITER is installed and accessible.'
       - 'RuntimeError: torchcodec is needed for audio decoding; get it with `pip install torchcodec`.'
@@ -181,7 +183,7 @@ guesses:
       - {weight: 17, all: ['upgrade, downgrade, too old, outdated, or newer, or later, newer than, older than', '$failure, please, require*']}
       - {weight: 17, all: ['$library, $tool, rocm', '>= #, == #, <= #, < #', 'require*, need*, incompatib*, found, installed'], unless: 'assert, check failed, %, got'}
       - {weight: 16, all: ['was removed, been removed, is removed, was renamed, been renamed, been moved, no longer, is deprecated, been deprecated, breaking change', $failure], unless: 'exist*, running, alive'}
-      - {weight: 16, all: ['abi, symbol, symbols, entry point, signature*, overload*', '$absence, $disagreement, undefined, unresolved, changed, incompatib*']}
+      - {weight: 16, all: ['abi, symbol, symbols, entry point, function signature*, overload*', '$absence, $disagreement, undefined, unresolved, changed, incompatib*']}
       # These outweigh the ordinary bugs of the same wording only where a library seems to be involved.
       - {weight: 33, all: [$call, '$library, $operation, $backend, $element, init, forward, from pretrained']}
       - {weight: 33, all: [$call], near: 'site packages, dist packages'}
@@ -215,7 +217,8 @@ guesses:
     cues:
       - {weight: 16, all: [$platform, $refusal]}
       - {weight: 15, all: [$backend, '$refusal, $absence, no valid, no suitable, no matching, no available, no compatible, not registered, not select*']}
-      - {weight: 15, all: ['no', '$backend, instance*, config*', 'found, available, for, support*, match*, registered', '$operation, $library, $backend']}
+      - {weight: 15, all: ['no', '$backend, instance*, config*', 'found, available, support*, match*, registered', '$operation, $library, $backend']}
+      - {weight: 15, all: ['no kernel*, no backend*, no solution*, no solver*, no implementation, no algo*']}
       - {weight: 14, all: ['$operation, $library', '$refusal, not available, unavailable']}
       - {weight: 13, all: ['backend*', 'require*, supports, unknown, invalid, only']}
       - {weight: 13, all: [$platform, 'require*, only, not available, unavailable']}
@@ -247,9 +250,9 @@ guesses:
     cues:
       - {weight: 14, all: ['tolerance*, atol, rtol, tol, ulp, ulps, epsilon', '$excess, $mishap, assert*, outside, not within, $disagreement'], unless: 'must be, invalid'}
       - {weight: 14, all: ['not close, not all close, not similar, all close, is close, not almost equal, assert close, approx', $failure]}
-      - {weight: 16, all: ['bitwise, bit exact, bit identical, bit for bit, deterministic*, nondetermin*, reproducib*, batch invarian*', '$disagreement, not identical, not deterministic, nondetermin*']}
+      - {weight: 16, all: ['bitwise, bit exact, bit identical, bit for bit, deterministic*, nondetermin*, reproducib*, batch invarian*', '$disagreement, not identical, not deterministic, nondetermin*'], unless: 'implementation, algorithm*'}
       - {weight: 13, all: [$score, $decline, '$failure, threshold, baseline, expect*']}
-      - {weight: 13, all: ['relative error, rel err*, abs err*, absolute error, max diff*, mean diff*, max err*, rms*, mse, kl div*, logprob*', '$excess, $decline, threshold']}
+      - {weight: 13, all: ['relative error, rel err*, abs err*, absolute error, max diff*, mean diff*, max err*, rms*, mse, kl div*, logprob*', '$excess, $decline']}
     examples:
       - 'AssertionError: the two runs are not deterministic'
 
@@ -297,7 +300,7 @@ guesses:
       - {weight: 16, all: ['fork*', 'spawn, cuda, hip, gpu, subprocess, start method', '$failure, must']}
       - {weight: 15, all: ['port, ports, socket, address', 'in use, occupied, bind, listen, busy, taken, not available, unavailable, already', '$failure, already, in use']}
       - {weight: 14, all: ['call, called', 'init*, setup', 'first, before, forget']}
-      - {weight: 14, all: ['master addr, master port, world size, local rank', 'not set, missing, not defined']}
+      - {weight: 16, all: ['master addr, master port, world size, local rank', 'not set, missing, not defined']}
       - {weight: 17, all: ['per process, same process, properly cleaned, cleaned up before, previous test, another instance', $failure]}
       - {weight: 13, all: ['duplicate*', 'regist*']}
     examples:
@@ -333,7 +336,7 @@ guesses:
       - {weight: 19, all: [$memory, $shortage], unless: 'shared memory, host memory, cpu memory, disk, out of bound*, out of range, heap'}
       - {weight: 17, all: [$allocation, 'fail*, unable, can not, could not, $shortage'], unless: 'port, ip, tty, cpu, host, node*, job, register*'}
       - {weight: 17, all: ['oom, out of memory, enomem', '$failure, detect*, hit']}
-      - {weight: 19, all: [$memory, 'exceed*, more than, larger than, too large, need*, require*', 'available, free, capacity, limit, budget, # gib, # gb, # mib, # mb'], unless: 'shared memory'}
+      - {weight: 20, all: [$memory, 'exceed*, more than, larger than, too large, need*, require*', 'available, free, capacity, limit, budget, # gib, # gb, # mib, # mb'], unless: 'shared memory'}
       - {weight: 15, all: ['mem fraction*, memory fraction, memory utilization', 'increas*, decreas*, reduc*, lower, rais*']}
     examples:
       - 'RuntimeError: the token pool is exhausted'
@@ -352,12 +355,12 @@ guesses:
   - class: compile-error
     remedy: A build seems to have failed. Look above this line for the compiler's first error.
     cues:
-      - {weight: 12, all: [$build, $failure], unless: '$objection, request, prompt, url, regex, grammar, docs, image, no such file, is required, ret check'}
+      - {weight: 12, all: [$build, $failure], unless: '$objection, request, prompt, url, regex, grammar, docs, image, no such file, is required, ret check, torch jit'}
       - {weight: 15, all: ['undeclared, not declared, undefined reference, redefinition, redeclar*, is ambiguous, no viable, no matching function, no matching member, no matching constructor, incomplete type, template argument*, instantiation, constexpr, static assert*, inline asm, intrinsic, expected expression, preprocessor, bad machine code, multiple definition, duplicate symbol, relocation', $failure]}
       - {weight: 15, all: ['header, include', $absence, 'h, hpp, cuh, file']}
       - {weight: 14, all: ['llvm, mlir, dyn cast, unreachable executed', 'assert*, bug report, unreachable, stack dump']}
       - {weight: 14, all: ['inductor error, lowering exception, makefile', $failure]}
-      - {weight: 11, all: ['instruction, register, operand, constraint, expression, template, macro, identifier, declaration, declared, namespace, overloaded, include, builtin, initializer, specifier', error], unless: '$objection, runtime error, exception'}
+      - {weight: 11, all: ['instruction, operand, macro, overloaded, valid include, builtin, initializer, specifier, after expression, for constraint, declaration of, in namespace', error], unless: '$objection, runtime error, exception'}
     examples:
       - 'RuntimeError: lowering of the fused kernel to LLVM went wrong'
 
@@ -401,6 +404,7 @@ guesses:
       - {weight: 17, all: ['label, labels, labeled, labelled', '$change, run ci, ready, add the, add a', '$demand, $absence, without, not have, no, add, block*']}
       - {weight: 16, all: [$change, 'draft, wip, work in progress, approv*, authoriz*, unauthoriz*, permission*, trusted, untrusted, sign off, signed off, cla, dco, title, description, rebase*, behind, out of date, conflict*, frozen, freeze, blocked, blocking, cooldown, superseded, gate, gated, not allowed, linked issue, milestone, convention*, member, trigger*', '$failure, $demand, not, block*, please, skipp*']}
       - {weight: 15, all: ['cancel*, skip*, stopp*, abort*', 'newer, superseded, higher priority, concurrency, new commit*, fail fast, fast fail', 'run, runs, job, jobs, build, workflow*, pipeline']}
-      - {weight: 14, all: ['jobs, job, checks, stage, workflow*', 'required, dependent, upstream, previous, prerequisite, needed, one or more, some', 'fail*, cancel*, not succe*, not pass*']}
+      - {weight: 14, all: ['jobs, job, required checks, status checks, stage, workflow*', 'required, dependent, upstream, previous, prerequisite, needed, one or more, some', 'fail*, cancel*, not succe*, not pass*']}
+      - {weight: 14, all: ['checks were not successful, not all checks']}
     examples:
       - 'Error: a maintainer must approve this workflow first'
