@@ -55,7 +55,7 @@ TEST(Guesses, ExcuseNothingInARun) {
              "version: 1\nskiplists: skiplists\ntests: [{kind: command, name: smoke, command: [sh, fail.sh]}]\n");
   here.write("skiplists/a.yaml",
              "version: 1\nrules: [{tests: smoke, action: xfail, class: shape-edge, reason: Odd sizes.}]\n");
-  const test::Outcome run = here.wavecheck({"run", "--device", "cpu", "--out", "out"});
+  const test::Outcome run = here.wavecheck({"run", "--out", "out"});
   EXPECT_EQ(run.status, 1) << run;
   EXPECT_THAT(here.read("out/results.jsonl"), HasSubstr(R"("class":"unknown")"));
   EXPECT_EQ(here.wavecheck({"triage", "out", "--json"}).json()["failures"][0]["kind"], "guessed-shape-edge");
@@ -96,6 +96,14 @@ TEST(Guesses, ReadABareAssertionALastWordAndTheWordBeforeACrash) {
               ElementsAre("job guessed-device-visibility"));
   EXPECT_THAT(failures_in("a: k.cpp:3: Assertion `hidden_size == 128' failed.\nAborted (core dumped)\n"),
               ElementsAre("job guessed-shape-edge"));
+}
+
+TEST(Guesses, ReadTheMessageAndNotWhatSurroundsIt) {
+  EXPECT_EQ(classify_or_guess("pydantic_core.ValidationError: 1 validation error for Config\n"
+                              "  Value error, the token pool is exhausted [type=value_error, input_value=Mock]\n")
+                .kind,
+            "guessed-out-of-memory");
+  EXPECT_EQ(classify_or_guess("vector.h:9: T& vector<T, _Alloc>::at(): Assertion 'ok' failed.").kind, "unexplained");
 }
 
 TEST(Guesses, NeverDecideWhetherALogIsRed) {

@@ -127,6 +127,19 @@ Diagnosis diagnosis_of(const Guess& guess, std::string_view message) {
   return diagnosis;
 }
 
+/// Leaves out the signature that C's assert prints first, and the arguments that pydantic prints last.
+std::string_view message_in(std::string_view line) {
+  const std::size_t assertion = line.find(": Assertion ");
+  if (assertion != std::string_view::npos && line.ends_with("' failed.")) line.remove_prefix(assertion);
+  return line.substr(0, line.find(" [type="));
+}
+
+/// The line that follows an exception's type may be the one that says what is wrong.
+bool completes(const Clue& later, const Clue& clue) {
+  return later.diagnosis.guessed && later.raised && later.score == clue.score &&
+         clue.diagnosis.failure_class == FailureClass::Unknown && later.diagnosis.line == clue.diagnosis.line + 1;
+}
+
 /// Among lines that say only that something failed, the best guess stands.
 bool is_better_guess(const Clue& clue, const Clue& other) {
   return clue.score == other.score && clue.score <= score_of(Strength::Hint) && clue.points > other.points &&
@@ -212,7 +225,7 @@ std::optional<Clue> weigh(const Candidate& candidate, const Scene& scene, const 
 
 void add_guess(std::optional<Clue>& clue, const Candidate& candidate, const Scene& scene, const RuleSet& rules) {
   if (clue && (has_class(*clue) || is_known_to_have_no_class(*rules.find(clue->diagnosis.kind)))) return;
-  std::string message = without_test_ids(scene.line);
+  std::string message = without_test_ids(message_in(scene.line));
   // An assertion with no message of its own is told by what it asserted.
   const bool bare = !contains(scene.line, " ") || scene.line.starts_with("assert ") ||
                     contains(scene.line, "Error: assert ") || scene.line.ends_with(" is not true");
@@ -240,7 +253,7 @@ void keep_likelier(std::optional<Clue>& best, std::optional<Clue> later) {
   best->alarming = later->alarming = best->alarming || later->alarming;
   if (explains_crash(*best, *later)) {
     best->score = std::max(best->score, later->score);
-  } else if (later->score > best->score || is_better_guess(*later, *best)) {
+  } else if (later->score > best->score || is_better_guess(*later, *best) || completes(*later, *best)) {
     best = std::move(later);
   } else if (later->diagnosis.kind == best->diagnosis.kind && later->diagnosis.gist == best->diagnosis.gist) {
     best->last_line = later->last_line;

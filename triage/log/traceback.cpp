@@ -145,7 +145,8 @@ bool TracebackReader::read_heading(const CleanLine& line, std::string_view text)
 Role TracebackReader::raise(const CleanLine& line, std::string_view text) {
   Open& state = open(line.stream);
   raised_ = std::move(state.traceback);
-  state = {.message_lines = text.ends_with(':') ? lines_of_open_message : 0};
+  const bool goes_on = text.ends_with(':') || exception_type(text) == "ValidationError";
+  state = {.message_lines = goes_on ? lines_of_open_message : 0};
   return Role::Exception;
 }
 

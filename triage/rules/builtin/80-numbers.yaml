@@ -68,7 +68,7 @@ rules:
       - 'Results mismatch between different GEMM algorithms|Incorrect results!|(garbage|gibberish|garbled|corrupted) (output|text|tokens)|output is (garbage|gibberish|all zeros)'
       - '(verification|validation|correctness( check| test)?) (has )?failed\W*$|(wrong|incorrect) (results?|outputs?|values?)\b|Out of bounds values ?: [1-9]|#wrong\W+[1-9]'
       - 'Jacobian mismatch for output'
-    unless: 'values? (for|of) (the )?(option|argument|parameter|flag|key|field)'
+    unless: 'values? (for|of) (the )?(option|argument|parameter|flag|key|field)|mlir|host key|signature|certificate'
     remedy: >-
       The values are far off, which rounding does not explain. Fix the kernel or its inputs, and leave the
       tolerance alone; `wavecheck check` shows where the error lies.

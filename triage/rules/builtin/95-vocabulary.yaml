@@ -98,7 +98,7 @@ words:
   collective: >-
     nccl*, rccl*, pynccl*, closed by peer, gloo, mpi, ucx, ucc, rocshmem, nvshmem, mscclpp, msccl, collective*, communicator*, all reduce,
     all gather, reduce scatter, all to all, all2all, a2a, quick reduce, rdma, infiniband, ibv, ibverbs, roce, xgmi,
-    ipc handle, ipc mem*, peer access, p2p
+    for transport, ibgda, mlx5*, nixl, mooncake, kv transfer, ipc handle, ipc mem*, peer access, p2p
   package: >-
     package*, module, modules, library, libraries, lib, dependenc*, extension*, plugin*, toolkit, sdk, wheel*,
     executable, binary, program, shared object, so, dll, installation, distribution, headers, bindings, toolchain
@@ -125,7 +125,7 @@ words:
   machine: >-
     runner, runners, docker*, container*, podman, pod, pods, kubernetes, k8s, kubelet, slurm*, srun, sbatch, jenkins,
     buildkite, disk, file system, nfs, mount*, quota, storage, credentials, daemon, ssh, dpkg, sccache, ccache
-  change: pr, prs, pull request*, commit message*, contributor*, maintainer*, workflow*, ci, changelog
+  change: pr, prs, pull request*, commit message*, contributor*, maintainer*, workflow*, ci, changelog, auto trigger, commit author
   call: >-
     unexpected keyword, required positional argument*, positional arguments but, required keyword only argument*,
     multiple values for, missing required argument, missing a required argument, takes no arguments
@@ -195,7 +195,7 @@ guesses:
       - {weight: 14, all: ['# arguments, # argument, # args, # positional, number of arguments', 'expect*, takes, but got, mismatch*']}
       - {weight: 15, all: ['attribute error, dlsym, get proc address', 'function, symbol', $absence]}
     examples:
-      - 'RuntimeError: this release of the kernels is too old for the engine'
+      - 'RuntimeError: the engine needs a newer release of its kernels'
 
   - class: dtype-format
     remedy: An element type or a layout seems to be refused. Cast or repack at the call, or choose a back end that takes it.
@@ -393,7 +393,7 @@ guesses:
       - {weight: 16, all: [$machine, 'offline, lost, disconnect*, unreachable, evicted, preempted, shutdown, shut down, full, no space, exceed*, denied, not running, unhealthy, terminated, not respond*, not start*, failed to start, unable to start, expired, unavailable'], unless: 'model runner, graph runner, moe runner'}
       - {weight: 12, all: ['docker*, podman, container*, kubernetes, k8s, pod, slurm*, srun, sbatch, jenkins, buildkite, self hosted, disk, nfs, mount*, ssh, dpkg, sccache', '$failure, unexpected'], unless: $objection}
       - {weight: 15, all: ['rate limit*, too many requests, service unavailable, bad gateway, server busy, quota, authentication, try again later', '$failure, exceed*, reach*']}
-      - {weight: 15, all: ['no runner*, no enabled runner*, no agent, no nodes, no available node*']}
+      - {weight: 15, all: ['exec format error, text file busy, no runner*, no enabled runner*, no agent, no nodes, no available node*']}
       - {weight: 12, all: ['permission denied, permission error, access denied, operation not permitted'], unless: 'hip, cuda'}
     examples:
       - 'Error: the artifact store is unreachable'
@@ -402,7 +402,7 @@ guesses:
     remedy: A rule of the workflow seems to have stopped the job. Do what the message asks, then rerun.
     cues:
       - {weight: 17, all: ['label, labels, labeled, labelled', '$change, run ci, ready, add the, add a', '$demand, $absence, without, not have, no, add, block*']}
-      - {weight: 16, all: [$change, 'draft, wip, work in progress, approv*, authoriz*, unauthoriz*, permission*, trusted, untrusted, sign off, signed off, cla, dco, title, description, rebase*, behind, out of date, conflict*, frozen, freeze, blocked, blocking, cooldown, superseded, gate, gated, not allowed, linked issue, milestone, convention*, member, trigger*', '$failure, $demand, not, block*, please, skipp*']}
+      - {weight: 16, all: [$change, 'draft, wip, work in progress, approv*, authoriz*, unauthoriz*, permission*, trusted, untrusted, sign off, signed off, cla, dco, title, description, rebase*, behind, out of date, conflict*, frozen, freeze, blocked, blocking, cooldown, superseded, gate, gated, not allowed, linked issue, milestone, convention*, member, trigger*', '$failure, $demand, not, block*, please, skipp*, declin*, denied']}
       - {weight: 15, all: ['cancel*, skip*, stopp*, abort*', 'newer, superseded, higher priority, concurrency, new commit*, fail fast, fast fail', 'run, runs, job, jobs, build, workflow*, pipeline']}
       - {weight: 14, all: ['jobs, job, required checks, status checks, stage, workflow*', 'required, dependent, upstream, previous, prerequisite, needed, one or more, some', 'fail*, cancel*, not succe*, not pass*']}
       - {weight: 14, all: ['checks were not successful, not all checks']}
