@@ -22,6 +22,8 @@ std::string_view general_kind_of(FailureClass failure_class) {
       return "small-mismatch";
     case FailureClass::PerfRegression:
       return "speed-gate";
+    case FailureClass::CompileError:
+      return "source-error";
     case FailureClass::Unknown:
       return unexplained_kind;
     default:

@@ -217,7 +217,7 @@ rules:
     match:
       - 'HW Exception by GPU|reason ?: ?GPU Hang|\bGPU hang (detected|occurred)'
       - 'amdgpu.*(GPU reset|ring \S+ timeout|failed to remove hardware queue|MES failed to respond|Queue preemption fail)'
-      - 'hipErrorLaunchTimeOut|launch timed out and was terminated'
+      - 'hipErrorLaunchTimeOut|\bthe launch timed out'
       - '(hsa|hip)\w* .*device (was |is )?lost|ErrorDeviceLost|GPU is lost|amdgpu.*(device wedged|qcm fence wait loop timeout)'
       - 'amdgpu.*(Queue preemption time|Failed to (evict|restore) (process )?queue|unrecoverable state|context is lost)'
     remedy: >-
@@ -234,7 +234,7 @@ rules:
       - 'HSA_STATUS_ERROR_(EXCEPTION|ILLEGAL_INSTRUCTION|INVALID_PACKET_FORMAT|FATAL)'
       - 'unspecified launch failure|hipErrorLaunchFailure|hipErrorAssert'
       - 'device-side assert(ion)? (triggered|.*failed)|an illegal instruction was encountered'
-      - 'Queue error - HSA_STATUS|GPU core ?dump (created|failed)'
+      - 'Queue error - HSA_STATUS|AQL dispatch failed|GPU core ?dump (created|failed)'
       - 'rocdevice\.cpp.*aborting with error|Assertion .index out of bounds|Assertion `srcIndex < srcSelectDimSize'
       - '(hipError_t\(|hip ?(runtime )?error( code)?\W{1,3})(710|719)\b'
     remedy: >-

@@ -11,6 +11,7 @@ rules:
       - 'LLVM ERROR: |error in backend: |error: failed to legalize operation|\bloc\(.*\): error: '
       - '^(\S+: )?error: (.llvm\.|.tt\w*\.|.amdg\w+\.|invalid operand|invalid instruction|illegal instruction detected|cannot compile|expected .* before|unable to execute command)|unsupported option .-|unrecognized command.line option|unknown argument: .-|clang frontend command failed|internal compiler error'
       - 'PLEASE submit a bug report to \S*llvm|UNREACHABLE executed|Bad machine code: |\b(llvm|mlir)(/|::).*: Assertion .* failed'
+      - 'error: .*\[-Werror\b'
       - '^<(inline asm|instantiation|built-in)>(:\d+)+: error|^nvcc fatal'
     unless: 'error: (Value of|Expected|The difference|Failed)'
     remedy: >-
@@ -19,6 +20,7 @@ rules:
     examples:
       - "situ_and_mul.cuh:21:10: fatal error: 'cuda_fp8.h' file not found"
       - 'PLEASE submit a bug report to https://github.com/llvm/llvm-project/issues/ and include the crash backtrace.'
+      - "k.hip:3:7: error: unused variable 'lane' [-Werror,-Wunused-variable]"
       - '<inline asm>:1:2: error: invalid operand for instruction'
 
   - kind: build-failed
@@ -73,7 +75,7 @@ rules:
     class: collective
     strength: likely
     match:
-      - 'NCCL WARN (Cuda failure|HIP failure|.*failed|Error|NET/\S+ ?: Got (completion|async))|hipIpc(Get|Open)MemHandle.*(fail|invalid)'
+      - 'NCCL WARN (Bootstrap : no socket|Cuda failure|HIP failure|.*failed|Error|NET/\S+ ?: Got (completion|async))|hipIpc(Get|Open)MemHandle.*(fail|invalid)'
     unless: 'plugin|libibverbs|iommu|dmabuf|rocm_smi|Missing "'
     in_warnings: true
     remedy: *collective-remedy

@@ -7,7 +7,7 @@ harmless:
   - 'amdgpu\.ids|^-- |Compile with .TORCH_USE_\w+_DSA|might be asynchronously reported|For debugging consider|^Search for .(hip|cuda)Error'
   - '\b(server_args|ServerArgs|Namespace)[=(]|non-default args|\boptional (dependenc|package|module|feature|import|extra|librar|kernel|component|backend|plugin)|\(optional\)|\b(is|are) optional\b|\bexpected (error|failure|exception)'
   - ' - (info|debug|warning) - |\| (info|debug|warning) +\||\blevel=(info|debug|warn)|: (warning|note|remark): |\bWarning \[|^\[\w+\] (info|warn)'
-  - '^(\[\w+\] )?Failed to import \S+( from \S+)?(,| with)|type hints mismatch|dependency resolver does not currently|Unable to register cu\w+ factory|\b(0|no) (errors?|failures?|failed)\b|-W(no-)?error'
+  - '^(\[\w+\] )?Failed to import \S+( from \S+)?(,| with)|type hints mismatch|dependency resolver does not currently|Unable to register cu\w+ factory|\b(0|no) (errors?|failures?|failed)\b|(^|\s)-W(no-)?error'
   - 'There are some potential root causes'
   - '^(✓|✅)|will be (overwritten|resized|rounded)|; adjusted |\. Rounding |, trying port |; routing to '
   - '^\W*(if|to|you (can|may|might)|consider|try|see)\b|failed to .*\b(upload|post|report|record)\b.*\b(reports?|stats|metrics|coverage|telemetry)\b'
