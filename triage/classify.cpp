@@ -90,8 +90,8 @@ void check_examples(const Vocabulary::Entry& entry, const RuleSet& rules) {
   for (const std::string& example : entry.examples) {
     const Diagnosis diagnosis = classify_or_guess(example, {}, rules);
     if (diagnosis.failure_class == entry.failure_class) continue;
-    throw InputError(entry.location, "the example '" + shorten(example, 60) + "' comes out as '" + diagnosis.kind +
-                                         "'; check the words and the weights");
+    throw InputError(entry.location, "the example '" + shorten(example, 60) + "' comes out as '" +
+                                         diagnosis.kind + "'; check the words and the weights");
   }
 }
 

@@ -51,8 +51,9 @@ TEST(Guesses, SayWhatTheyRestOnAndProposeNoRule) {
 TEST(Guesses, ExcuseNothingInARun) {
   const test::Workspace here;
   here.write("fail.sh", fmt::format("echo '{}'; exit 1\n", odd_rows));
-  here.write("wavecheck.yaml",
-             "version: 1\nskiplists: skiplists\ntests: [{kind: command, name: smoke, command: [sh, fail.sh]}]\n");
+  here.write(
+      "wavecheck.yaml",
+      "version: 1\nskiplists: skiplists\ntests: [{kind: command, name: smoke, command: [sh, fail.sh]}]\n");
   here.write("skiplists/a.yaml",
              "version: 1\nrules: [{tests: smoke, action: xfail, class: shape-edge, reason: Odd sizes.}]\n");
   const test::Outcome run = here.wavecheck({"run", "--out", "out"});
@@ -63,9 +64,11 @@ TEST(Guesses, ExcuseNothingInARun) {
 
 TEST(Guesses, NeverOutrankARuleOrAnOrdinaryBug) {
   EXPECT_EQ(classify_or_guess(fmt::format("{}\n", odd_rows)).kind, "guessed-shape-edge");
-  EXPECT_EQ(classify_or_guess("RuntimeError: the token pool is exhausted\nRuntimeError: NCCL error: x\n").kind,
-            "collective-error");
-  EXPECT_EQ(classify_or_guess("Failed to set up the artifact store\nKeyError: 'head_dim'\n").kind, "unexplained");
+  EXPECT_EQ(
+      classify_or_guess("RuntimeError: the token pool is exhausted\nRuntimeError: NCCL error: x\n").kind,
+      "collective-error");
+  EXPECT_EQ(classify_or_guess("Failed to set up the artifact store\nKeyError: 'head_dim'\n").kind,
+            "unexplained");
   EXPECT_EQ(classify_or_guess("AssertionError: TimeoutError not raised").kind, "missing-exception");
 }
 
@@ -74,7 +77,8 @@ TEST(Guesses, LeaveOrdinaryBugsUnknown) {
            "TypeError: render() got an unexpected keyword argument 'indent'",
            "TypeError: unsupported operand type(s) for +: 'int' and 'str'",
            "AttributeError: 'Batch' object has no attribute 'input_shape'",
-           "RuntimeError: Expected all tensors to be on the same device, but found two devices, cpu and cuda:0!",
+           "RuntimeError: Expected all tensors to be on the same device, but found two devices, cpu and "
+           "cuda:0!",
            "ValueError: Model architectures ['FooForCausalLM'] are not supported for now.",
            "ValueError: token pool memory leak detected!",
            "ValueError: timeout must be positive",
@@ -99,11 +103,13 @@ TEST(Guesses, ReadABareAssertionALastWordAndTheWordBeforeACrash) {
 }
 
 TEST(Guesses, ReadTheMessageAndNotWhatSurroundsIt) {
-  EXPECT_EQ(classify_or_guess("pydantic_core.ValidationError: 1 validation error for Config\n"
-                              "  Value error, the token pool is exhausted [type=value_error, input_value=Mock]\n")
-                .kind,
-            "guessed-out-of-memory");
-  EXPECT_EQ(classify_or_guess("vector.h:9: T& vector<T, _Alloc>::at(): Assertion 'ok' failed.").kind, "unexplained");
+  EXPECT_EQ(
+      classify_or_guess("pydantic_core.ValidationError: 1 validation error for Config\n"
+                        "  Value error, the token pool is exhausted [type=value_error, input_value=Mock]\n")
+          .kind,
+      "guessed-out-of-memory");
+  EXPECT_EQ(classify_or_guess("vector.h:9: T& vector<T, _Alloc>::at(): Assertion 'ok' failed.").kind,
+            "unexplained");
 }
 
 TEST(Guesses, NeverDecideWhetherALogIsRed) {
@@ -123,8 +129,10 @@ guesses:
 TEST(UserGuesses, ExtendTheListsAndTheCues) {
   const test::Workspace here;
   here.write("r.yaml", user_words);
-  here.write("job.log", "FAILED a.py::t - OSError: licences unavailable\nFAILED a.py::u - OSError: bad TileEdge\n");
-  const Json failures = here.wavecheck({"triage", "job.log", "--rules", "r.yaml", "--json"}).json()["failures"];
+  here.write("job.log",
+             "FAILED a.py::t - OSError: licences unavailable\nFAILED a.py::u - OSError: bad TileEdge\n");
+  const Json failures =
+      here.wavecheck({"triage", "job.log", "--rules", "r.yaml", "--json"}).json()["failures"];
   EXPECT_EQ(failures[0]["kind"], "guessed-infrastructure");
   EXPECT_EQ(failures[1]["kind"], "guessed-shape-edge");
 }
@@ -143,7 +151,8 @@ TEST(UserGuesses, AreCheckedOnLoading) {
   EXPECT_THAT(error_with("tile edge", "tile,, edge"), HasSubstr("r.yaml:2: the phrase '' has no word in it"));
   EXPECT_THAT(error_with("weight: 12", "weight: 9"), HasSubstr("comes out as 'unexplained'"));
   // A tie with another class is no answer.
-  EXPECT_THAT(error_with("missing']", "missing']\n  - {class: timeout, cues: [{weight: 12, all: licence}], examples: x}"),
+  EXPECT_THAT(error_with("missing']",
+                         "missing']\n  - {class: timeout, cues: [{weight: 12, all: licence}], examples: x}"),
               HasSubstr("comes out as 'unexplained'"));
 }
 

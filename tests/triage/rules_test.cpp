@@ -20,7 +20,8 @@ TEST(Rules, EachCompilesAndClassifiesItsExamples) {
 
 TEST(Rules, AreFoundTogetherAsOneByOne) {
   std::vector<Pattern> patterns;
-  for (const Rule& rule : RuleSet::builtin().rules()) std::ranges::copy(rule.match, std::back_inserter(patterns));
+  for (const Rule& rule : RuleSet::builtin().rules())
+    std::ranges::copy(rule.match, std::back_inserter(patterns));
   const PatternSet together(patterns);
   for (const Rule& rule : RuleSet::builtin().rules()) {
     for (const std::string& example : rule.examples) {

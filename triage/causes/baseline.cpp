@@ -23,7 +23,8 @@ bool passes_in(const LogReport& log, const std::string& test) {
 bool fail_alike(const Failure& a, const Failure& b) {
   if (a.diagnosis.failure_class != b.diagnosis.failure_class) return false;
   return a.diagnosis.kind == b.diagnosis.kind &&
-         ((a.diagnosis.failure_class != FailureClass::Unknown && !a.diagnosis.guessed) || signature_of(a) == signature_of(b));
+         ((a.diagnosis.failure_class != FailureClass::Unknown && !a.diagnosis.guessed) ||
+          signature_of(a) == signature_of(b));
 }
 
 /// A job, a file, or the machine under them can stand for any test in it.

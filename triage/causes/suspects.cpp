@@ -32,7 +32,7 @@ struct Leads {
   std::map<std::string, std::set<std::string>> tests;  // file, and its failing functions
   std::set<std::string> raising_files;
   std::set<std::string> calling_files;
-  std::set<std::string> quoted_lines;  // around the evidence, where tracebacks and compilers show source
+  std::set<std::string> quoted_lines;   // around the evidence, where tracebacks and compilers show source
   std::map<std::string, int> packages;  // with the score of moving its pin
 };
 

@@ -137,7 +137,8 @@ std::string_view message_in(std::string_view line) {
 /// The line that follows an exception's type may be the one that says what is wrong.
 bool completes(const Clue& later, const Clue& clue) {
   return later.diagnosis.guessed && later.raised && later.score == clue.score &&
-         clue.diagnosis.failure_class == FailureClass::Unknown && later.diagnosis.line == clue.diagnosis.line + 1;
+         clue.diagnosis.failure_class == FailureClass::Unknown &&
+         later.diagnosis.line == clue.diagnosis.line + 1;
 }
 
 /// Among lines that say only that something failed, the best guess stands.
@@ -148,7 +149,8 @@ bool is_better_guess(const Clue& clue, const Clue& other) {
 
 /// A program that complains of a failure and then dies of a signal has said why.
 bool explains_crash(const Clue& clue, const Clue& crash) {
-  return clue.diagnosis.guessed && !clue.offhand && crash.diagnosis.failure_class == FailureClass::ProcessCrash &&
+  return clue.diagnosis.guessed && !clue.offhand &&
+         crash.diagnosis.failure_class == FailureClass::ProcessCrash &&
          std::abs(crash.diagnosis.line - clue.diagnosis.line) <= lines_to_outlive_a_hint;
 }
 
@@ -223,7 +225,8 @@ std::optional<Clue> weigh(const Candidate& candidate, const Scene& scene, const 
   return clue;
 }
 
-void add_guess(std::optional<Clue>& clue, const Candidate& candidate, const Scene& scene, const RuleSet& rules) {
+void add_guess(std::optional<Clue>& clue, const Candidate& candidate, const Scene& scene,
+               const RuleSet& rules) {
   if (clue && (has_class(*clue) || is_known_to_have_no_class(*rules.find(clue->diagnosis.kind)))) return;
   std::string message = without_test_ids(message_in(scene.line));
   // An assertion with no message of its own is told by what it asserted.
@@ -231,7 +234,8 @@ void add_guess(std::optional<Clue>& clue, const Candidate& candidate, const Scen
                     contains(scene.line, "Error: assert ") || scene.line.ends_with(" is not true");
   const bool by_source = bare && contains(scene.source, "assert");
   if (by_source) message += " " + std::string(scene.source);
-  const std::string context = join({std::string(scene.innermost_file), std::string(scene.source), std::string(scene.test)}, " ");
+  const std::string context =
+      join({std::string(scene.innermost_file), std::string(scene.source), std::string(scene.test)}, " ");
   const auto guess = rules.vocabulary().guess(message, replace_all(context, "/", " "));
   if (!guess) return;
   if (!clue) clue = Clue{.offhand = true, .last_line = candidate.line};

@@ -45,7 +45,8 @@ std::optional<Clue> weigh(const Candidate& candidate, const Scene& scene, const 
 
 /// Replaces a clue of no class, or the lack of one, by a guess if the line's words allow one. The guess ranks
 /// as that clue did, and at least as a hint, so it wins only where the answer would have been `unknown`.
-void add_guess(std::optional<Clue>& clue, const Candidate& candidate, const Scene& scene, const RuleSet& rules);
+void add_guess(std::optional<Clue>& clue, const Candidate& candidate, const Scene& scene,
+               const RuleSet& rules);
 
 /// Keeps the likelier root cause of two clues in one stretch of output. `later` came after `best`.
 void keep_likelier(std::optional<Clue>& best, std::optional<Clue> later);

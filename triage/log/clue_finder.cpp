@@ -78,7 +78,8 @@ bool ClueFinder::can_win(const Candidate& candidate) {
   const int unexplained = score_of(candidate.role == Role::Output ? Strength::Hint : Strength::Likely);
   const int by_rule = candidate.hits.empty() ? 0 : score_of(candidate.hits.front().rule->strength);
   return std::max(unexplained, by_rule) > best_->score ||
-         (guesses_ && best_->score == score_of(Strength::Hint) && rules_.vocabulary().guess(candidate.text, test_));
+         (guesses_ && best_->score == score_of(Strength::Hint) &&
+          rules_.vocabulary().guess(candidate.text, test_));
 }
 
 /// A program may print its complaint with no word of failure, and exit.

@@ -95,8 +95,7 @@ void FailureTable::settle(const std::optional<Clue>& around) {
     // Output outside the tests is this test's only if it asks for one, or if no other test could own it.
     const bool borrows =
         !cause || cause->score <= score_of(Strength::Hint) ||
-        (cause->score <= score_of(Strength::Symptom) &&
-         (unsettled_.size() == 1 || has_class(*cause)));
+        (cause->score <= score_of(Strength::Symptom) && (unsettled_.size() == 1 || has_class(*cause)));
     if (borrows) cause = deeper_of(cause, around);
     if (cause && (!entry.cause || cause->score > entry.cause->score)) entry.cause = std::move(cause);
     entry.raised.reset();

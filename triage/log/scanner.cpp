@@ -357,7 +357,8 @@ class Scanner {
     std::optional<Clue> clue = take_surroundings();
     const bool explained =
         failed_in_step_ || table_.has_failure_in_step() ||
-        (table_.has_mention_in_step() && (!clue || clue->score <= score_of(Strength::Outer) || (clue->diagnosis.guessed && clue->offhand)));
+        (table_.has_mention_in_step() &&
+         (!clue || clue->score <= score_of(Strength::Outer) || (clue->diagnosis.guessed && clue->offhand)));
     if (!explained && survived_ && !survived_->offhand &&
         (!clue || clue->score <= score_of(Strength::Hint))) {
       clue = deeper_of(clue, survived_);
@@ -397,9 +398,7 @@ class Scanner {
     return kind == Kind::SessionStart || kind == Kind::TestStart || kind == Kind::ProgramStart;
   }
 
-  static bool is_alarming(const std::optional<Clue>& clue) {
-    return clue && clue->alarming;
-  }
+  static bool is_alarming(const std::optional<Clue>& clue) { return clue && clue->alarming; }
 
   LogReport& report_;
   const RuleSet& rules_;

@@ -21,7 +21,8 @@ std::vector<std::string> phrases_of(const YamlNode& node) {
   return phrases;
 }
 
-std::string_view first_found(const std::vector<std::size_t>& lists, const std::vector<std::string_view>& found) {
+std::string_view first_found(const std::vector<std::size_t>& lists,
+                             const std::vector<std::string_view>& found) {
   for (const std::size_t list : lists) {
     if (!found[list].empty()) return found[list];
   }
@@ -36,7 +37,8 @@ Vocabulary::Vocabulary(const std::vector<YamlNode>& files, std::size_t user_file
   }
   for (std::size_t i = 0; i < files.size(); ++i) {
     const auto guesses = files[i].find("guesses");
-    for (const YamlNode& node : guesses ? guesses->items() : std::vector<YamlNode>{}) read_entry(node, i >= user_files);
+    for (const YamlNode& node : guesses ? guesses->items() : std::vector<YamlNode>{})
+      read_entry(node, i >= user_files);
   }
   std::ranges::stable_sort(cues_, std::greater{}, &Cue::weight);
 }
@@ -55,8 +57,11 @@ void Vocabulary::read_words(const YamlNode& words) {
 void Vocabulary::read_entry(const YamlNode& node, bool builtin) {
   node.allow_keys({"class", "cues", "remedy", "examples"});
   const YamlNode name = node.required("class");
-  Entry entry{require_failure_class(name.text(), name.location()), {}, node.required("examples").texts(),
-              node.location(), builtin};
+  Entry entry{require_failure_class(name.text(), name.location()),
+              {},
+              node.required("examples").texts(),
+              node.location(),
+              builtin};
   if (entry.examples.empty()) node.fail("a guess needs an example");
   if (const auto remedy = node.find("remedy")) entry.remedy = trim(remedy->text());
   for (const YamlNode& item : node.required("cues").items()) {
@@ -98,7 +103,9 @@ std::optional<Guess> Vocabulary::guess(std::string_view message, std::string_vie
   std::vector<std::string_view> around;
   std::vector<Guess> guesses;
   for (const Cue& cue : cues_) {
-    const auto is_said = [&](const std::vector<std::size_t>& lists) { return !first_found(lists, said).empty(); };
+    const auto is_said = [&](const std::vector<std::size_t>& lists) {
+      return !first_found(lists, said).empty();
+    };
     if (!std::ranges::all_of(cue.all, is_said) || is_said(cue.unless)) continue;
     if (!cue.near.empty()) {
       if (around.empty()) around = phrases_.find_in(context);
@@ -115,7 +122,8 @@ std::optional<Guess> Vocabulary::guess(std::string_view message, std::string_vie
     guesses.push_back(std::move(guess));
   }
   std::ranges::sort(guesses, std::greater{}, &Guess::points);
-  if (guesses.empty() || guesses[0].points < least_points || guesses[0].failure_class == FailureClass::Unknown ||
+  if (guesses.empty() || guesses[0].points < least_points ||
+      guesses[0].failure_class == FailureClass::Unknown ||
       (guesses.size() > 1 && guesses[0].points - guesses[1].points < least_lead)) {
     return std::nullopt;
   }

@@ -19,7 +19,8 @@ struct Guess {
   std::string remedy;
 };
 
-/// Guesses the class of a failure that no rule knows, from what its message is about and what it says of that.
+/// Guesses the class of a failure that no rule knows, from what its message is about and what it says of
+/// that.
 class Vocabulary {
  public:
   /// One entry under `guesses`.

@@ -36,7 +36,8 @@ class Speller {
   void read_chunk(std::size_t begin, std::size_t end) {
     const std::string_view chunk = text_.substr(begin, end - begin);
     if (contains(chunk, "://")) {
-      const bool local = contains(chunk, "localhost") || contains(chunk, "127.0.0.") || contains(chunk, "0.0.0.0");
+      const bool local =
+          contains(chunk, "localhost") || contains(chunk, "127.0.0.") || contains(chunk, "0.0.0.0");
       return add_word(local ? "localhost" : "url", begin, end);
     }
     const std::size_t slash = chunk.find('/');
@@ -70,7 +71,8 @@ class Speller {
       add(static_cast<char>(c | 0x20), starts, at, at + 1);
     } else if (is_small(c) || is_numeral(c)) {
       add(c, !in_word || (!letters_.empty() && letters_.back().value == '#'), at, at + 1);
-    } else if (rest.starts_with("!=") || rest.starts_with("==") || rest.starts_with(">=") || rest.starts_with("<=")) {
+    } else if (rest.starts_with("!=") || rest.starts_with("==") || rest.starts_with(">=") ||
+               rest.starts_with("<=")) {
       add_word(rest.substr(0, 2), at, at + 2);
       return at + 2;
     } else if (c == '%' || ((c == '<' || c == '>') && before == ' ' && rest.size() == 1)) {
@@ -84,7 +86,8 @@ class Speller {
   }
 
   void add(char value, bool starts_word, std::size_t begin, std::size_t end) {
-    letters_.push_back({value, starts_word, static_cast<std::uint32_t>(begin), static_cast<std::uint32_t>(end)});
+    letters_.push_back(
+        {value, starts_word, static_cast<std::uint32_t>(begin), static_cast<std::uint32_t>(end)});
   }
 
   std::string_view text_;

@@ -9,8 +9,8 @@
 namespace wavecheck::triage {
 
 /// Finds the phrases of many lists in one pass. Spelling makes no difference: "out of memory" is found in
-/// `OutOfMemoryError` and `OUT_OF_MEMORY`, "not fit" in "doesn't fit", and "# bytes" in "4096 bytes". A phrase
-/// covers whole words, unless it ends in `*`. Folders and the inside of URLs are not read.
+/// `OutOfMemoryError` and `OUT_OF_MEMORY`, "not fit" in "doesn't fit", and "# bytes" in "4096 bytes". A
+/// phrase covers whole words, unless it ends in `*`. Folders and the inside of URLs are not read.
 class PhraseFinder {
  public:
   /// Returns false if the phrase has no word in it.
