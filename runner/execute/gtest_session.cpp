@@ -2,6 +2,7 @@
 // order. A verdict counts once the next marker shows that the program got past it.
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <map>
 
 #include "registry/gtest_program.hpp"
