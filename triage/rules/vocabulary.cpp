@@ -87,6 +87,7 @@ std::vector<std::size_t> Vocabulary::read_choice(const YamlNode& node) {
       lists.push_back(named->second);
     } else {
       std::vector<std::string> names;
+      names.reserve(named_lists_.size());
       for (const auto& list : named_lists_) names.push_back(list.first);
       node.fail("no list of words is named " + phrase + suggest(phrase, names));
     }
