@@ -18,6 +18,10 @@ if(WAVECHECK_SANITIZE)
   add_compile_options(-fsanitize=${WAVECHECK_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -O1 -g1)
   add_link_options(-fsanitize=${WAVECHECK_SANITIZE})
 endif()
+if(WAVECHECK_SANITIZE STREQUAL "thread")
+  # Its few tests take less time than optimising would.
+  add_compile_options(-O0)
+endif()
 
 # For tests and cases, which spend their time in the libraries.
 set(WAVECHECK_QUICK_BUILD -O0)

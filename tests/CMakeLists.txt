@@ -21,7 +21,7 @@ function(wavecheck_tests name)
   target_link_libraries(${name}_tests PRIVATE wavecheck_harness GTest::gtest_main)
   add_dependencies(${name}_tests wavecheck)
   gtest_discover_tests(${name}_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
-                       PROPERTIES TIMEOUT 600)
+                       PROPERTIES TIMEOUT 600 LABELS ${name})
   file(GLOB_RECURSE extras CONFIGURE_DEPENDS ${name}/*/CMakeLists.txt ${name}/CMakeLists.txt)
   list(REMOVE_DUPLICATES extras)
   foreach(extra ${extras})
