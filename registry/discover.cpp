@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <iterator>
 
 #include "registry/gtest_program.hpp"
 #include "registry/python/registration.hpp"
@@ -121,13 +120,6 @@ std::vector<Test> discover(const fs::path& root, const Entry& entry) {
       return {entry_test(entry, entry.name)};
   }
   return {};
-}
-
-std::vector<Test> discover(const Manifest& manifest) {
-  std::vector<Test> tests;
-  for (const Entry& entry : manifest.entries)
-    std::ranges::move(discover(manifest.root, entry), std::back_inserter(tests));
-  return tests;
 }
 
 }  // namespace wavecheck

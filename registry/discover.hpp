@@ -35,7 +35,4 @@ struct Test {
 /// InputErrors.
 std::vector<Test> discover(const fs::path& root, const Entry& entry);
 
-/// Every entry's tests, disabled ones too.
-std::vector<Test> discover(const Manifest& manifest);
-
 }  // namespace wavecheck
