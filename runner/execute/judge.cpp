@@ -30,7 +30,10 @@ void classify_failure(Result& result) {
   if (result.status == Status::Crash && cause == FailureClass::Unknown) cause = FailureClass::ProcessCrash;
   result.failure_class = cause;
   const std::string_view evidence = trim(diagnosis.evidence);
-  if (diagnosis.failure_class == FailureClass::Unknown || contains(result.message, evidence)) return;
+  // An exception that no rule knows still says more than a script's exit status.
+  const bool died_of_exception = result.message.starts_with("exited with status") && contains(result.output, "Traceback (most recent call last)");
+  if (diagnosis.failure_class == FailureClass::Unknown && !died_of_exception) return;
+  if (contains(result.message, evidence)) return;
   const bool repeats_message = contains(evidence, result.message);
   result.message = repeats_message
                        ? std::string(evidence)

@@ -16,6 +16,13 @@ struct CommandRun : testing::Test, TestProject {
   }
 };
 
+TEST_F(CommandRun, NamesAnExceptionThatNoRuleKnows) {
+  write("a.py", "raise KeyError('odd')\n");
+  commands({{"a", "python3 a.py"}});
+  run_tests();
+  EXPECT_EQ(result("a").message, "exited with status 1: KeyError: 'odd'");
+}
+
 TEST_F(CommandRun, AppliesEachActionForItsArchAndClass) {
   const std::string lacks = "echo \"ModuleNotFoundError: No module named flashinfer\"; exit 1";
   commands({{"skipped", "touch ran"},
