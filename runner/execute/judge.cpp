@@ -31,7 +31,8 @@ void classify_failure(Result& result) {
   result.failure_class = cause;
   const std::string_view evidence = trim(diagnosis.evidence);
   // An exception that no rule knows still says more than a script's exit status.
-  const bool died_of_exception = result.message.starts_with("exited with status") && contains(result.output, "Traceback (most recent call last)");
+  const bool died_of_exception = result.message.starts_with("exited with status") &&
+                                 contains(result.output, "Traceback (most recent call last)");
   if (diagnosis.failure_class == FailureClass::Unknown && !died_of_exception) return;
   if (contains(result.message, evidence)) return;
   const bool repeats_message = contains(evidence, result.message);

@@ -217,6 +217,8 @@ void launch(torch::Tensor x) { scale<float><<<1, 1>>>({}, x.data_ptr<float>(), 1
 }
 )");
   expect_bad_input(files_.wavecheck({"check", "--init", "op.cu"}), "the file has only templates (scale)");
+  files_.write("cub.cu", "#include <cub/cub.cuh>\n");
+  EXPECT_THAT(files_.wavecheck({"check", "--init", "cub.cu"}).out, HasSubstr("--omit-include HEADER"));
   files_.write("three.cu", "template <class T, int N, bool B, int D = 1>\n__global__ void k(T* out) {}\n");
   expect_bad_input(files_.wavecheck({"check", "--init", "three.cu"}), "--kernel 'k<float, 4, true>'");
   const Outcome outcome = files_.wavecheck({"check", "--init", "op.cu", "--kernel", "ops::scale<float>"});
