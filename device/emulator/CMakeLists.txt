@@ -19,6 +19,10 @@ if(CMAKE_CXX_COMPILER_ID MATCHES "Clang")
   target_compile_options(wavecheck_emulator PRIVATE -Wno-pass-failed -Wno-bitwise-instead-of-logical
                                                     -Wno-bitwise-conditional-parentheses)
 endif()
-target_compile_options(wavecheck_emulator PRIVATE $<IF:$<BOOL:${WAVECHECK_SANITIZE}>,-O1,-O2>)
+if(WAVECHECK_SANITIZE)
+  target_compile_options(wavecheck_emulator PRIVATE -O1)
+else()
+  target_compile_options(wavecheck_emulator PRIVATE -O2)
+endif()
 # Highway includes this file once per instruction set.
 set_source_files_properties(simd/highway_routines.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
