@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "support/json.hpp"
+#include "model/json_fields.hpp"
 
 namespace wavecheck {
 namespace {
@@ -79,7 +79,7 @@ void to_json(Json& json, const Finding& finding) {
 void from_json(const Json& json, Finding& finding) {
   finding.id = json.at("id").get<std::string>();
   finding.message = json.value("message", "");
-  finding.location = {json.value("file", ""), json.value("line", 0)};
+  get_location(json, "", finding.location);
   finding.failure_class = find_failure_class(json.value("class", ""));
   finding.severity = Severity::Error;
   for (const Severity milder : {Severity::Note, Severity::Warning}) {

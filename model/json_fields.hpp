@@ -1,11 +1,12 @@
 // For the sources of model/: JSON objects that leave out what is empty.
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 
 #include "model/taxonomy.hpp"
-#include "support/json.hpp"
+#include "support/json_limits.hpp"
 
 namespace wavecheck {
 
@@ -35,13 +36,25 @@ inline void put_location(Json& json, const std::string& prefix, const Location& 
 
 template <typename Value>
 void get_field(const Json& json, const char* key, Value& value) {
-  if (const auto found = json.find(key); found != json.end() && !found->is_null()) found->get_to(value);
+  const auto found = json.find(key);
+  if (found == json.end() || found->is_null()) return;
+  if constexpr (std::is_integral_v<Value> && !std::is_same_v<Value, bool>) {
+    value = json_integer<Value>(*found);
+  } else {
+    found->get_to(value);
+  }
+}
+
+/// A duration or a time since 1970, kept to what sums and calendars can take.
+inline void get_seconds(const Json& json, const char* key, double& seconds) {
+  get_field(json, key, seconds);
+  seconds = std::clamp(seconds, 0.0, 1e11);
 }
 
 template <typename Value>
 void get_field(const Json& json, const char* key, std::optional<Value>& value) {
   if (const auto found = json.find(key); found != json.end() && !found->is_null())
-    value = found->get<Value>();
+    get_field(json, key, value.emplace());
 }
 
 /// A class that a newer version added reads as `unknown`.

@@ -14,6 +14,15 @@ double error_field(const Json& json, const char* key) {
   return found->is_null() ? HUGE_VAL : found->get<double>();
 }
 
+MismatchMap read_mismatch_map(const Json& json) {
+  const auto size = [&](const char* key) { return json_integer<std::uint64_t>(json.at(key)); };
+  MismatchMap map{size("height"), size("width"), size("rows"), size("columns")};
+  for (const Json& count : json.at("counts")) map.counts.push_back(json_integer<std::uint64_t>(count));
+  if (std::max(map.rows, map.columns) > map.counts.size() || map.rows * map.columns != map.counts.size())
+    throw InputError("a map of mismatches needs a count for each of its cells");
+  return map;
+}
+
 }  // namespace
 
 void to_json(Json& json, const Measurement& measurement) {
@@ -56,10 +65,7 @@ void from_json(const Json& json, Measurement& measurement) {
   get_field(json, "own_budget_passes", measurement.own_budget_passes);
   get_field(json, "elements", measurement.elements);
   get_field(json, "mismatches", measurement.mismatches);
-  if (const auto map = json.find("map"); map != json.end()) {
-    measurement.map = {map->at("height"), map->at("width"), map->at("rows"), map->at("columns"),
-                       map->at("counts").get<std::vector<std::uint64_t>>()};
-  }
+  if (const auto map = json.find("map"); map != json.end()) measurement.map = read_mismatch_map(*map);
 }
 
 }  // namespace wavecheck

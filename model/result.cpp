@@ -77,8 +77,9 @@ void to_json(Json& json, const Result& result) {
 
 void from_json(const Json& json, Result& result) {
   json.at("id").get_to(result.id);
+  if (result.id.empty()) throw InputError("the result's id is empty");
   result.status = require_status(json.at("status").get<std::string>());
-  get_field(json, "seconds", result.seconds);
+  get_seconds(json, "seconds", result.seconds);
   get_field(json, "class", result.failure_class);
   get_field(json, "message", result.message);
   get_location(json, "", result.location);
@@ -94,7 +95,7 @@ void from_json(const Json& json, Result& result) {
   get_field(json, "attempts", result.attempts);
   get_field(json, "replaces_earlier", result.replaces_earlier);
   get_field(json, "rerun", result.rerun);
-  get_field(json, "started", result.started);
+  get_seconds(json, "started", result.started);
   get_field(json, "partition", result.partition);
   get_field(json, "worker", result.worker);
   get_field(json, "output", result.output);

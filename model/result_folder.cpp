@@ -41,7 +41,9 @@ Json header_line(const RunHeader& header) {
 }
 
 RunHeader parse_header(const Json& json) {
-  if (const int version = json.value("version", kResultsVersion); version != kResultsVersion) {
+  int version = kResultsVersion;
+  get_field(json, "version", version);
+  if (version != kResultsVersion) {
     throw InputError(fmt::format("version {} is not supported; this wavecheck reads version {}", version,
                                  kResultsVersion));
   }
@@ -50,7 +52,7 @@ RunHeader parse_header(const Json& json) {
   get_field(json, "device", header.device);
   get_field(json, "commit", header.commit);
   get_field(json, "suite", header.suite);
-  get_field(json, "started", header.started);
+  get_seconds(json, "started", header.started);
   get_field(json, "host", header.host);
   get_field(json, "root", header.root);
   if (const auto plan = json.find("plan"); plan != json.end()) {
@@ -81,7 +83,7 @@ class RunReader {
       add_result(line);
     } else if (type == "done") {
       const std::string id = line.at("id").get<std::string>();
-      record_.done[id] = line.value("seconds", 0.0);
+      get_seconds(line, "seconds", record_.done[id]);
       drop(not_run_, id);
     } else {
       throw InputError("unknown type '" + type + "'" + suggest(type, {"run", "result", "done"}));

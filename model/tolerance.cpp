@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "support/json.hpp"
+#include "support/json_limits.hpp"
 #include "support/yaml.hpp"
 
 namespace wavecheck {
@@ -63,7 +63,7 @@ void from_json(const Json& json, Tolerance& tolerance) {
   if (json.is_string()) {
     tolerance = parse_tolerance(json.get<std::string>(), "tolerance");
   } else if (json.contains("ulp")) {
-    tolerance = Tolerance::within_ulp(json.at("ulp").get<std::uint64_t>());
+    tolerance = Tolerance::within_ulp(json_integer<std::uint64_t>(json.at("ulp")));
   } else {
     tolerance = Tolerance::close(json.at("rtol").get<double>(), json.at("atol").get<double>());
   }

@@ -20,6 +20,9 @@ std::uint64_t load_element(std::span<const std::byte> bytes, std::size_t index) 
 std::string format_shape(const Shape& shape) { return fmt::format("[{}]", fmt::join(shape, ", ")); }
 
 std::size_t tensor_bytes(DType dtype, const Shape& shape) {
+  constexpr std::size_t kMostAxes = 64;  // as in NumPy and PyTorch
+  if (shape.size() > kMostAxes)
+    throw InputError(fmt::format("the shape has {} axes, and the limit is {}", shape.size(), kMostAxes));
   if (std::ranges::find(shape, 0) != shape.end()) return 0;
   std::uint64_t bits = info(dtype).bits;
   for (const std::uint64_t extent : shape) {

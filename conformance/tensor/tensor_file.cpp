@@ -4,31 +4,45 @@
 
 #include <algorithm>
 #include <cstring>
-#include <set>
 
 #include "conformance/tensor/npy.hpp"
-#include "support/json.hpp"
+#include "support/json_limits.hpp"
 
 namespace wavecheck {
 namespace {
 
 constexpr std::string_view kMetadataKey = "__metadata__";
 constexpr std::size_t kLengthPrefix = sizeof(std::uint64_t);
+constexpr std::size_t kLargestHeader = 100'000'000;
 
 /// Sorted keys: a header may name many thousands of tensors, and ordered JSON looks keys up one by one.
 using HeaderJson = nlohmann::json;
 
+class HeaderBuilder : public BoundedJsonBuilder<HeaderJson> {
+ public:
+  explicit HeaderBuilder(HeaderJson& header) : BoundedJsonBuilder(header, SIZE_MAX), header_(header) {}
+
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): the parser calls it as a template
+  bool key(std::string& name) {
+    if (depth() == 1 && header_.contains(name)) throw InputError(fmt::format("it has \"{}\" twice", name));
+    return BoundedJsonBuilder::key(name);
+  }
+
+ private:
+  const HeaderJson& header_;
+};
+
 HeaderJson parse_safetensors_header(std::string_view text) {
-  std::set<std::string> names;
-  const auto reject_oddities = [&](int depth, HeaderJson::parse_event_t event, HeaderJson& item) {
-    if (depth > 4) throw InputError("the safetensors header is damaged: it is nested too deeply");
-    if (depth == 1 && event == HeaderJson::parse_event_t::key &&
-        !names.insert(item.get<std::string>()).second) {
-      throw InputError(fmt::format("the safetensors header has {} twice", item.dump()));
-    }
-    return true;
-  };
-  return HeaderJson::parse(text, reject_oddities);
+  if (text.size() > kLargestHeader)
+    throw InputError("the safetensors header is larger than the format's 100 MB");
+  HeaderJson header;
+  HeaderBuilder builder(header);
+  try {
+    HeaderJson::sax_parse(text, &builder);
+  } catch (const InputError& error) {
+    throw InputError("the safetensors header is damaged: " + error.cause());
+  }
+  return header;
 }
 
 Shape unsigned_numbers(const HeaderJson& list) {

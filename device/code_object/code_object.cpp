@@ -7,7 +7,7 @@
 #include "device/code_object/elf_file.hpp"
 #include "device/code_object/kernel_symbols.hpp"
 #include "device/code_object/offload_bundle.hpp"
-#include "support/json.hpp"
+#include "support/json_limits.hpp"
 #include "support/text.hpp"
 
 namespace wavecheck {
@@ -17,38 +17,30 @@ constexpr std::uint32_t kAmdgpuMetadataNote = 32;
 constexpr int kOldestCodeObjectVersion = 4;
 constexpr int kNewestCodeObjectVersion = 6;
 
-/// Builds the JSON value but refuses the nesting that would overflow the recursive MessagePack reader.
-class ShallowMetadataBuilder : public nlohmann::detail::json_sax_dom_parser<Json> {
- public:
-  using json_sax_dom_parser::json_sax_dom_parser;
-
-  // NOLINTBEGIN(bugprone-derived-method-shadowing-base-method): the parser calls these as a template
-  bool start_object(std::size_t size) { return enter() && json_sax_dom_parser::start_object(size); }
-  bool start_array(std::size_t size) { return enter() && json_sax_dom_parser::start_array(size); }
-  bool end_object() { return --depth_ >= 0 && json_sax_dom_parser::end_object(); }
-  bool end_array() { return --depth_ >= 0 && json_sax_dom_parser::end_array(); }
-  // NOLINTEND(bugprone-derived-method-shadowing-base-method)
-
- private:
-  bool enter() { return ++depth_ <= 32; }
-
-  int depth_ = 0;
-};
-
 Json read_metadata_note(const ElfFile& elf) {
   const auto note = elf.find_note("AMDGPU", kAmdgpuMetadataNote);
   if (!note) throw InputError("the code object has no kernel metadata");
   const auto* first = reinterpret_cast<const char*>(note->data());
   Json metadata;
-  ShallowMetadataBuilder builder(metadata);
-  if (!Json::sax_parse(first, first + note->size(), &builder, Json::input_format_t::msgpack, false)) {
-    throw InputError("the code object's metadata is damaged: nested too deeply");
+  BoundedJsonBuilder builder(metadata);
+  try {
+    Json::sax_parse(first, first + note->size(), &builder, Json::input_format_t::msgpack, false);
+  } catch (const InputError& error) {
+    throw InputError("the code object's metadata is damaged: " + error.cause());
   }
   return metadata;
 }
 
+std::uint32_t metadata_number(const Json& value) {
+  try {
+    return json_integer<std::uint32_t>(value);
+  } catch (const InputError& error) {
+    throw InputError("the code object's metadata is damaged: " + error.cause());
+  }
+}
+
 KernelMetadata read_kernel_metadata(const Json& entry) {
-  const auto number = [&](const char* key) { return entry.value(key, std::uint32_t{0}); };
+  const auto number = [&](const char* key) { return metadata_number(entry.value(key, Json(0))); };
   KernelMetadata kernel;
   kernel.symbol = entry.at(".symbol").get<std::string>();
   if (kernel.symbol.ends_with(".kd")) kernel.symbol.resize(kernel.symbol.size() - 3);
@@ -63,11 +55,12 @@ KernelMetadata read_kernel_metadata(const Json& entry) {
   kernel.spilled_vgprs = number(".vgpr_spill_count");
   kernel.dynamic_stack = entry.value(".uses_dynamic_stack", false);
   if (const auto size = entry.find(".reqd_workgroup_size"); size != entry.end()) {
-    kernel.required_block = Dim3{size->at(0), size->at(1), size->at(2)};
+    kernel.required_block =
+        Dim3{metadata_number(size->at(0)), metadata_number(size->at(1)), metadata_number(size->at(2))};
   }
   for (const Json& item : entry.value(".args", Json::array())) {
-    KernelArgument argument{item.at(".value_kind"), item.value(".name", ""), item.at(".offset"),
-                            item.at(".size")};
+    KernelArgument argument{item.at(".value_kind"), item.value(".name", ""),
+                            metadata_number(item.at(".offset")), metadata_number(item.at(".size"))};
     if (std::uint64_t{argument.offset} + argument.size > kernel.kernarg_bytes) {
       throw InputError(
           fmt::format("the code object's metadata is damaged: an argument of {} lies outside its {} bytes",

@@ -43,6 +43,11 @@ std::vector<std::byte> decompress_bundle(std::span<const std::byte> bytes) {
   if (size > kLargestBundle) throw InputError("the compressed bundle expands to more than 1 GiB");
   const auto packed = checked_slice(bytes, cursor.at, file_size - cursor.at, "the compressed bundle");
 
+  // Neither method packs more tightly, so a damaged size need not cost memory.
+  if (size / (zstd ? 1 << 16 : 1 << 11) > packed.size())
+    throw InputError(
+        "the code object is truncated or damaged: its bundle cannot expand to the size that it gives");
+
   std::vector<std::byte> bundle(size);
   uLongf written = size;
   if (zstd) {
