@@ -23,9 +23,15 @@ struct YamlNode::Value {
   std::shared_ptr<const std::string> file;
   int line;
   std::string text;
-  std::vector<YamlNode> children;   // a map's keys and values alternate
-  std::uint64_t expanded_size = 1;  // with every alias written out
+  std::vector<YamlNode> children;  // a map's keys and values alternate
+  // With every alias written out:
+  std::int64_t expanded_values = 1;
+  std::uint64_t expanded_bytes = 0;
+  unsigned depth = 0;
 };
+
+constexpr std::int64_t kMostYamlValues = 1'000'000;
+constexpr const char* kTooDeep = "nested more than 100 levels deep";
 
 /// Builds the tree from yaml-cpp's events, which, unlike its nodes, show repeated keys and aliases.
 class YamlBuilder final : public YAML::EventHandler {
@@ -58,6 +64,7 @@ class YamlBuilder final : public YAML::EventHandler {
                 const std::string& text) override {
     auto value = make(Kind::Scalar, mark);
     value->text = text;
+    value->expanded_bytes = text.size();
     finish(value, anchor);
   }
   void OnSequenceStart(const YAML::Mark& mark, const std::string&, YAML::anchor_t anchor,
@@ -96,7 +103,6 @@ class YamlBuilder final : public YAML::EventHandler {
   }
 
   void attach(const YamlNode& node) {
-    constexpr std::uint64_t kMostValues = 10'000'000;
     if (open_.empty()) {
       if (node.is_null()) return;
       if (root_) node.fail("the file holds more than one YAML document");
@@ -105,9 +111,13 @@ class YamlBuilder final : public YAML::EventHandler {
     }
     Value& parent = *open_.back().value;
     parent.children.push_back(node);
-    parent.expanded_size += node.value_->expanded_size;
-    if (parent.expanded_size > kMostValues)
-      node.fail("more than 10 million values once aliases are expanded");
+    parent.expanded_values += node.value_->expanded_values;
+    parent.expanded_bytes += node.value_->expanded_bytes;
+    parent.depth = std::max(parent.depth, node.value_->depth + 1);
+    if (parent.expanded_values > kMostYamlValues)
+      node.fail("more than a million values once aliases are expanded");
+    if (parent.expanded_bytes > 64 << 20) node.fail("more than 64 MiB of text once aliases are expanded");
+    if (parent.depth > 100) node.fail(kTooDeep);
   }
 
   static void resolve_keys(Value& map) {
@@ -145,6 +155,22 @@ std::string describe_yaml(const YamlNode& node) {
   return node.is_list() ? "a list" : "a map";
 }
 
+constexpr std::string_view kNoBreakSpace = "\u00a0";
+
+/// The parser's errors name what it expected, and seldom the slip that caused them.
+std::string yaml_slip(std::string_view text, const YAML::Exception& error) {
+  if (contains(error.msg, "anchor") || contains(error.msg, "alias"))
+    return " (put quotes around text that starts with *)";
+  const std::vector<std::string_view> lines = split(text, '\n');
+  for (int index = error.mark.line; index >= std::max(error.mark.line - 1, 0); --index) {
+    const std::string_view line = index < std::ssize(lines) ? lines[index] : "";
+    if (line.starts_with("```")) return " (remove the Markdown code fence)";
+    if (contains(line.substr(0, line.find_first_not_of(" \t")), "\t"))
+      return fmt::format(" (line {} is indented with a tab; use spaces)", index + 1);
+  }
+  return "";
+}
+
 [[noreturn]] void fail_expecting(const YamlNode& node, std::string_view expected) {
   node.fail(fmt::format("expected {}, found {}", expected, describe_yaml(node)));
 }
@@ -153,11 +179,17 @@ std::string describe_yaml(const YamlNode& node) {
 
 YamlNode YamlNode::load(const fs::path& path) { return parse(read_text(path), path.string()); }
 
-YamlNode YamlNode::parse(const std::string& text, const std::string& file_name) {
+YamlNode YamlNode::parse(const std::string& written, const std::string& file_name) {
+  // Text that was copied from a web page has no-break spaces, which nobody can see or means.
+  const std::string text =
+      replace_all(replace_all(replace_all(written, "\r\n", "\n"), "\r", "\n"), kNoBreakSpace, " ");
   if (const std::size_t at = text.find('\0'); at != std::string::npos) {
     const int line = 1 + static_cast<int>(std::count(text.data(), text.data() + at, '\n'));
     throw InputError({file_name, line}, "invalid YAML: the file holds a NUL byte");
   }
+  // The parser holds all of a [...] or {...} before the builder sees any of it.
+  if (std::ranges::count_if(text, [](char c) { return c == ',' || c == '[' || c == '{'; }) > kMostYamlValues)
+    throw InputError({file_name}, "more than a million values, going by its commas and brackets");
   std::istringstream stream(text);
   YamlBuilder builder(file_name);
   try {
@@ -169,12 +201,9 @@ YamlNode YamlNode::parse(const std::string& text, const std::string& file_name) 
         throw InputError({file_name}, "invalid YAML: stray text after the document");
     }
   } catch (const YAML::DeepRecursion& error) {
-    throw InputError({file_name, error.mark.line + 1}, "invalid YAML: nested too deeply");
+    throw InputError({file_name, error.mark.line + 1}, kTooDeep);
   } catch (const YAML::Exception& error) {
-    const bool alias = contains(error.msg, "anchor") || contains(error.msg, "alias");
-    throw InputError(
-        {file_name, error.mark.line + 1},
-        "invalid YAML: " + error.msg + (alias ? " (put quotes around text that starts with *)" : ""));
+    throw InputError({file_name, error.mark.line + 1}, "invalid YAML: " + error.msg + yaml_slip(text, error));
   }
   return builder.root();
 }
@@ -286,7 +315,9 @@ void YamlNode::require_version(int newest) const {
 
 std::string yaml_scalar(std::string_view text) {
   YAML::Emitter emitter;
-  emitter << YAML::Flow << YAML::BeginSeq << std::string(text) << YAML::EndSeq;
+  emitter << YAML::Flow << YAML::BeginSeq;
+  if (contains(text, kNoBreakSpace)) emitter << YAML::DoubleQuoted;  // which escapes it
+  emitter << std::string(text) << YAML::EndSeq;
   const std::string_view list = emitter.c_str();
   return std::string(list.substr(1, list.size() - 2));
 }

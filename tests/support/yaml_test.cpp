@@ -37,6 +37,14 @@ TEST(Yaml, ReadsFilesAsPeopleSaveThem) {
   EXPECT_EQ(YamlNode::load(utf16).required("a").integer(), 7);
 }
 
+TEST(Yaml, ReadsNoBreakSpacesAndLoneCarriageReturnsAndNamesOtherSlips) {
+  const YamlNode root = YamlNode::parse("a:\u00a01\rb: x.py\u00a0\r", "f.yaml");
+  EXPECT_EQ(root.required("a").integer(), 1);
+  EXPECT_EQ(root.required("b").text(), "x.py");
+  EXPECT_THAT(yaml_error("a:\n  b: [1]\n\tc: 2\n  d: 3\n"), HasSubstr("line 3 is indented with a tab"));
+  EXPECT_THAT(yaml_error("```yaml\na: 1\n```\n"), HasSubstr("remove the Markdown code fence"));
+}
+
 TEST(Yaml, MergesAliasesWithOwnKeysWinning) {
   const YamlNode root = YamlNode::parse("base: &b {x: 1, y: 2}\nuse: {<<: *b, y: 3}\n", "f.yaml");
   EXPECT_EQ(root.required("use").required("x").integer(), 1);
@@ -49,15 +57,15 @@ TEST(Yaml, RefusesAliasBombsCyclesAndDeepNesting) {
     const std::string previous = "*a" + std::to_string(i - 1);
     bomb += "a" + std::to_string(i) + ": &a" + std::to_string(i) + " [" + previous + ", " + previous + "]\n";
   }
-  EXPECT_THAT(yaml_error(bomb), HasSubstr("10 million values"));
+  EXPECT_THAT(yaml_error(bomb), HasSubstr("a million values"));
   EXPECT_THAT(yaml_error("&a [*a]"), HasSubstr("own parent"));
-  EXPECT_THAT(yaml_error(std::string(100000, '[')), HasSubstr("invalid YAML"));
+  EXPECT_THAT(yaml_error(std::string(100000, '[')), HasSubstr("f.yaml:1: "));
   EXPECT_THAT(yaml_error("a: 1\n...\n,"), HasSubstr("f.yaml"));
 }
 
 TEST(Yaml, ScalarsReadBackUnchanged) {
   for (const std::string text :
-       {"plain", "*glob", "a: b", "a, b", "x #y", "line\nbreak", "", "null", "it's \"so\""}) {
+       {"plain", "*glob", "a: b", "a, b", "x #y", "line\nbreak", "", "null", "a\u00a0z", "it's \"so\""}) {
     EXPECT_EQ(YamlNode::parse("k: " + yaml_scalar(text), "f").required("k").text(), text);
     EXPECT_EQ(YamlNode::parse("[" + yaml_scalar(text) + "]", "f").items().at(0).text(), text);
   }
