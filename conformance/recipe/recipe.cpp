@@ -1,6 +1,7 @@
 #include "conformance/recipe/recipe.hpp"
 
 #include <fmt/core.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 #include <cmath>
@@ -134,6 +135,12 @@ Figure parse_figure(std::string_view text, const Location& location) {
   const std::string digits = to_lower(replace_all(trim(text), ",", ""));
   const auto value = parse_number(digits);
   if (!value || !std::isfinite(*value)) throw InputError(location, fmt::format("'{}' is not a number", text));
+  static const RE2 thousands(R"([^,]*|\s*[-+]?[1-9]\d{0,2}(,\d{3})+(\D[^,]*)?)");
+  if (!RE2::FullMatch(std::string(text), thousands)) {
+    throw InputError(
+        location,
+        fmt::format("'{}' has a comma that sets off no thousands; write decimals with a point", text));
+  }
   const std::size_t exponent = std::min(digits.find('e'), digits.size());
   const std::size_t point = std::min(digits.find('.'), exponent - 1);
   const double shift = exponent < digits.size() ? parse_number(digits.substr(exponent + 1)).value_or(0) : 0;

@@ -1,5 +1,6 @@
 // deqp-runner's baselines, skips and flakes.
 #include <fmt/core.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 #include <set>
@@ -25,6 +26,17 @@ std::string deqp_status(std::string_view field) {
     return equals_ignoring_case(status, trim(field.substr(0, field.find('('))));
   });
   return found != deqp_statuses().end() ? *found : "";
+}
+
+/// A field may be quoted, with a doubled quote for a quote, as spreadsheets save it.
+std::vector<std::string> csv_fields(std::string_view line) {
+  static const RE2 field(R"re(\s*(?:"((?:[^"]|"")*)"\s*|([^,]*)),)re", RE2::Latin1);
+  const std::string ended = std::string(line) + ",";
+  re2::StringPiece rest(ended);
+  std::vector<std::string> fields;
+  for (std::string quoted, bare; RE2::Consume(&rest, field, &quoted, &bare);)
+    fields.push_back(replace_all(quoted, "\"\"", "\"").append(trim(bare)));
+  return fields;
 }
 
 struct DeqpEntry {
@@ -85,23 +97,24 @@ void read_regex_list(const ForeignFile& file, const DraftRule& model, Draft& dra
 
 bool looks_like_deqp_baseline(const ForeignFile& file) {
   return file.name().ends_with(".csv") || std::ranges::any_of(deqp_entries(file), [](const DeqpEntry& entry) {
-           const std::vector<std::string_view> fields = split(entry.text, ',');
+           const std::vector<std::string> fields = csv_fields(entry.text);
            return fields.size() > 1 && !deqp_status(fields[1]).empty();
          });
 }
 
 void read_deqp_baseline(const ForeignFile& file, Draft& draft) {
   const std::vector<std::string> archs = archs_by_name(file, draft);
-  std::set<std::string_view> names;
+  std::set<std::string> names;
   for (const auto& [text, location, reason] : deqp_entries(file)) {
-    const std::vector<std::string_view> fields = split(text, ',');
-    const std::string_view name = trim(fields.front());
+    const std::vector<std::string> fields = csv_fields(text);
+    if (std::ranges::all_of(fields, &std::string::empty)) continue;
+    const std::string& name = fields.front();
     if (fields.size() < 2 || name.empty())
       throw InputError(location, "expected a test's name, a comma and a status, as in Gemm.Fp8,Crash");
     const std::string status = deqp_status(fields[1]);
     if (status.empty())
-      throw InputError(location, fmt::format("unknown status '{}'{}", fields[1],
-                                             suggest(trim(fields[1]), deqp_statuses())));
+      throw InputError(location,
+                       fmt::format("unknown status '{}'{}", fields[1], suggest(fields[1], deqp_statuses())));
     if (!names.insert(name).second) throw InputError(location, fmt::format("'{}' is listed twice", name));
     DraftRule rule{draft.exact(name), archs, reason, RuleAction::Xfail};
     if (status == "Fail" || status == "ExpectedFail") rule.modes = {FailureMode::Fail};

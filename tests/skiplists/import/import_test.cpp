@@ -44,6 +44,12 @@ TEST_F(Import, DeqpBaselinesAreExactAndKeepTheKindOfFailure) {
   EXPECT_THAT(error_of("f.txt", "A,Fail\nA,Fail\n"), HasSubstr("listed twice"));
 }
 
+TEST_F(Import, DeqpBaselinesMayComeFromASpreadsheet) {
+  read("fails.csv", "\"Gemm.Fp8\",Crash\n,\n\"Sort<a, \"\"b\"\">\", \"Fail\"\n");
+  EXPECT_EQ(fate("Gemm.Fp8"), "xfail (status crash): ");
+  EXPECT_EQ(fate("Sort<a, \"b\">"), "xfail (status fail): ");
+}
+
 TEST_F(Import, DeqpSkipsAreUnanchoredRegularExpressions) {
   workspace.write("more.txt", "^Norm\\.(Rms|Layer)$\nskips.txt\n");
   read("skips.txt", "# Hangs\nGemm.Fp8\nprogram|Sort[0-9]+\nmore.txt\n(?<=x)y\n");
