@@ -71,6 +71,7 @@ void apply_dispatch_keys(const YamlNode& node, Launch& launch) {
   if (const auto block = node.find("block")) launch.block = read_dim3(*block);
   if (const auto bytes = node.find("shared_bytes")) launch.shared_bytes = bytes->integer(0, INT32_MAX);
   if (const auto arguments = node.find("args")) {
+    if (arguments->items().size() > 4096) arguments->fail("a launch has at most 4096 arguments");
     launch.arguments.clear();
     for (const YamlNode& item : arguments->items()) launch.arguments.push_back(read_argument(item));
     launch.arguments_location = arguments->location();
@@ -84,6 +85,9 @@ void apply_tensor_keys(const YamlNode& node, Launch& launch) {
     for (const auto& [name, entry] : tensors->entries()) {
       launch.declared[read_name(name)] = read_tensor_declaration(read_name(name), entry);
     }
+    std::size_t bytes = 0;
+    for (const auto& [name, tensor] : launch.declared) bytes += tensor_bytes(tensor.dtype, tensor.shape);
+    if (bytes > std::size_t{64} << 30) tensors->fail("the declared tensors have more than 64 GiB in all");
   }
   if (const auto compare = node.find("compare")) {
     if (compare->is_scalar()) compare->fail("name each output, as in `compare: {out: default}`");

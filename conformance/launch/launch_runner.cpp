@@ -87,6 +87,7 @@ LaunchResult LaunchRunner::check(const fs::path& file, const std::optional<Toler
 
 LaunchResult LaunchRunner::record(const fs::path& file, bool force) {
   return attempt(file, [&](const Launch& launch, LaunchResult& result) {
+    refuse_stray_reference(launch);
     if (!force) refuse_foreign_reference(launch);
     const LaunchTensors tensors = load_for_recording(launch);
     record_launch(launch, tensors, device(result), result);

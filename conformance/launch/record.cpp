@@ -70,6 +70,14 @@ std::optional<Finding> find_weakness(const std::string& name, const Tensor& outp
 
 }  // namespace
 
+void refuse_stray_reference(const Launch& launch) {
+  if (lies_within(launch.reference, launch.file.parent_path()) || lies_within(launch.reference, ".")) return;
+  throw InputError({launch.file},
+                   fmt::format("the reference {} is outside both the launch's folder and the "
+                               "working directory, or is linked there; run from a folder that holds it",
+                               launch.reference.string()));
+}
+
 void refuse_foreign_reference(const Launch& launch) {
   if (!fs::exists(launch.reference)) return;
   std::string recorder;

@@ -5,6 +5,9 @@
 
 namespace wavecheck {
 
+/// Throws an InputError unless the reference is below the launch's folder or the working directory.
+void refuse_stray_reference(const Launch& launch);
+
 /// Throws an InputError if the reference exists and `record` did not write it.
 void refuse_foreign_reference(const Launch& launch);
 

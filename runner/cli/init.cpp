@@ -29,7 +29,9 @@ struct InitCommand {
     for (const StarterFile& file : starter_files(entries, *choose_device(arch, std::nullopt).arch, suite)) {
       const bool is_kept =
           fs::exists(fs::symlink_status(file.path)) && (!force || file.path.parent_path() == "skiplists");
-      if (!is_kept) write_file(file.path, file.contents);
+      if (!is_kept && !lies_within(file.path.parent_path(), "."))
+        throw InputError({file.path}, "not written: its folder is a link that leads out of this one");
+      if (!is_kept) write_own_file(file.path, file.contents);
       fmt::print("{} {}\n", is_kept ? "kept " : "wrote", file.path.string());
     }
     if (!suite.empty())
