@@ -97,6 +97,7 @@ class Tally {
 /// The least number of three digits that is still at least `needed` once the rule has rounded it.
 double presentable_atol(const ElementRule& rule, double needed) {
   const double step = std::pow(10.0, std::floor(std::log10(needed)) - 2);
+  if (!std::isnormal(step)) return needed;
   for (int digits = static_cast<int>(needed / step); digits < 2000; ++digits) {
     const double atol = parse_number(fmt::format("{:.3g}", digits * step)).value_or(needed);
     if (rule.round(atol) >= needed) return atol;

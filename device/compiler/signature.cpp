@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "support/error.hpp"
 #include "support/text.hpp"
 
 namespace wavecheck {
@@ -75,18 +76,25 @@ class DebugInfo {
   }
 
  private:
+  /// Counts a step into a type, so that one which contains itself or a vast array ends the walk.
+  int deeper(int depth) const {
+    if (depth > 100 || ++steps_ > 200'000)
+      throw InputError("a kernel's parameters are too deeply nested or too many");
+    return depth + 1;
+  }
+
   DebugNode node(std::string_view id) const {
     const auto found = nodes_.find(id);
     return found == nodes_.end() ? DebugNode{} : found->second;
   }
 
   /// Looks through typedefs, qualifiers and enums.
-  DebugNode underlying(std::string_view id, bool* is_const = nullptr) const {
+  DebugNode underlying(std::string_view id, bool* is_const = nullptr, int depth = 0) const {
     const DebugNode type = node(id);
     if (type.is("const_type") && is_const != nullptr) *is_const = true;
     for (const std::string_view tag :
          {"typedef", "const_type", "volatile_type", "restrict_type", "enumeration_type"}) {
-      if (type.is(tag)) return underlying(type["baseType"], is_const);
+      if (type.is(tag)) return underlying(type["baseType"], is_const, deeper(depth));
     }
     return type;
   }
@@ -102,15 +110,15 @@ class DebugInfo {
   }
 
   /// The first number in the type, so that a float4 counts as f32.
-  std::string element_dtype(const DebugNode& type) const {
+  std::string element_dtype(const DebugNode& type, int depth = 0) const {
     if (std::string dtype = dtype_of(type); !dtype.empty()) return dtype;
-    if (type.is("array_type")) return element_dtype(underlying(type["baseType"]));
+    if (type.is("array_type")) return element_dtype(underlying(type["baseType"]), deeper(depth));
     const std::vector<DebugNode> inner = members(type);
-    return inner.empty() ? "u8" : element_dtype(underlying(inner.front()["baseType"]));
+    return inner.empty() ? "u8" : element_dtype(underlying(inner.front()["baseType"]), deeper(depth));
   }
 
   void flatten(const DebugNode& type, const std::string& name, std::uint64_t offset,
-               std::vector<SignatureField>& fields) const {
+               std::vector<SignatureField>& fields, int depth = 0) const {
     const std::uint64_t size = type.bytes("size");
     if (type.is("pointer_type") || !dtype_of(type).empty()) {
       SignatureField field{name, dtype_of(type), type.is("pointer_type"), false, offset, size};
@@ -122,17 +130,18 @@ class DebugInfo {
       const DebugNode element = underlying(type["baseType"]);
       const std::uint64_t step = std::max<std::uint64_t>(element.bytes("size"), 1);
       for (std::uint64_t i = 0; i < size / step; ++i)
-        flatten(element, fmt::format("{}.{}", name, i), offset + i * step, fields);
+        flatten(element, fmt::format("{}.{}", name, i), offset + i * step, fields, deeper(depth));
     } else {
       for (const DebugNode& member : members(type)) {
         flatten(underlying(member["baseType"]),
                 member["name"].empty() ? name : fmt::format("{}.{}", name, member["name"]),
-                offset + member.bytes("offset"), fields);
+                offset + member.bytes("offset"), fields, deeper(depth));
       }
     }
   }
 
   std::map<std::string_view, DebugNode> nodes_;
+  mutable int steps_ = 0;
 };
 
 }  // namespace

@@ -21,11 +21,25 @@ Manifest manifest_around(const fs::path& folder) {
 }
 
 bool components_match(std::span<const std::string_view> glob, std::span<const std::string_view> file) {
-  if (glob.empty()) return true;
-  if (file.empty()) return false;
-  if (glob.front() == "**")
-    return components_match(glob.subspan(1), file) || components_match(glob, file.subspan(1));
-  return glob_matches(glob.front(), file.front()) && components_match(glob.subspan(1), file.subspan(1));
+  // What follows a `**` may as well match at its first chance, so only the latest one ever takes more.
+  std::size_t after_stars = 0;
+  std::size_t stars_end = 0;
+  for (std::size_t g = 0, f = 0; g < glob.size();) {
+    if (f == file.size()) return false;
+    if (glob[g] == "**") {
+      after_stars = ++g;
+      stars_end = f;
+    } else if (glob_matches(glob[g], file[f])) {
+      ++g;
+      ++f;
+    } else if (after_stars > 0) {
+      g = after_stars;
+      f = ++stars_end;
+    } else {
+      return false;
+    }
+  }
+  return true;
 }
 
 bool is_package_file(std::string_view path) {
