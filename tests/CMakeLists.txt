@@ -30,7 +30,7 @@ function(wavecheck_tests name)
   endforeach()
 endfunction()
 
-foreach(folder support model device registry skiplists triage conformance kernels runner install)
+foreach(folder support model device registry skiplists triage conformance kernels runner install fuzz)
   wavecheck_tests(${folder})
 endforeach()
 if(WAVECHECK_EMULATOR)
