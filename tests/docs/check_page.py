@@ -145,7 +145,7 @@ class PageCheck:
                     yield f"is refused: {answer.stderr}"
             for word in words:
                 if re.match(r"(\./)?(scripts|tests|conformance|examples)/", word):
-                    if not any(self.source.glob(word)):
+                    if not any(self.source.glob(re.sub(r"\{.*\}", "*", word))):
                         yield f"names {word}, which does not exist"
                 elif (program := re.fullmatch(r"build/([a-z_]+)", word)) and self.can_run:
                     if program[1] not in targets:

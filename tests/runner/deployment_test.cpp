@@ -95,6 +95,7 @@ TEST(Tarball, RunsFromAnywhereWithItsOwnLibrariesOnGlibc235) {
 
   project.entries({"{kind: command, name: clean, command: 'test -z \"$LD_LIBRARY_PATH\"'}"});
   EXPECT_EQ(project.shell("LD_LIBRARY_PATH= moved*/bin/wavecheck run").status, 0);
+  if (!emulator_built()) return;  // HIP's runtime comes with the emulator's packages
   const Outcome doctor = project.shell("moved*/bin/wavecheck doctor");
   EXPECT_THAT(doctor.out, testing::ContainsRegex("HIP [0-9.]+.*libamdhip64")) << doctor;
 }
