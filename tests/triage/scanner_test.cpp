@@ -246,6 +246,18 @@ Errors while running CTest
               ElementsAre("sort missing-arch", "reduce test-timeout"));
 }
 
+TEST(Scanner, PutsASilentFailureDownToAnEarlierError) {
+  EXPECT_THAT(failures_in("OSError: libhsa.so: cannot open shared object file\n    Start 1: load\n"
+                          "1/1 Test #1: load ......***Failed    0.04 sec\n"),
+              ElementsAre("load missing-library"));
+}
+
+TEST(Scanner, ReadsAPytestSummaryThatGoesOnInItsNextLine) {
+  EXPECT_THAT(failures_in("FAILED a.py::t - AssertionError: benchmark time should not regress\n"
+                          "assert 295.0 <= 288.5\n"),
+              ElementsAre("a.py::t guessed-perf-regression"));
+}
+
 TEST(Scanner, ReportsAJobThatDiesAfterATestFailed) {
   EXPECT_THAT(failures_in("FAILED a.py::t - KeyError: 1\n=== 1 failed in 1s ===\nuploading\n"
                           "##[error]The self-hosted runner lost communication with the server.\n"),

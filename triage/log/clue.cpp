@@ -277,6 +277,8 @@ std::optional<Clue> deeper_of(const std::optional<Clue>& raised, const std::opti
   if (!raised || !printed) return raised ? raised : printed;
   if (printed->offhand && raised->score > score_of(Strength::Hint)) return raised;
   if (is_better_guess(*raised, *printed)) return raised;
+  // The figures of an assertion may be printed apart from its message.
+  if (raised->diagnosis.guessed && printed->diagnosis.kind == "missed-bound") return raised;
   const bool says_little = raised->score <= score_of(Strength::Symptom);
   return printed->score > raised->score || (printed->score == raised->score && says_little) ? printed
                                                                                             : raised;

@@ -335,12 +335,19 @@ class Scanner {
     table_.settle(std::nullopt);
   }
 
+  /// A failure that says no more than that it failed is put down to an earlier error.
+  std::optional<Clue> or_survived(const std::optional<Clue>& clue) const {
+    const bool says_little = !clue || clue->score <= score_of(Strength::Hint);
+    return says_little && survived_ && !survived_->offhand ? deeper_of(clue, survived_) : clue;
+  }
+
   void end_program() {
     if (program_failed_) fail_running_test();
     end_session();
     std::optional<Clue> clue = take_surroundings();
     if (program_failed_) {
-      fail_as_a_whole(std::move(clue), table_.has_program(program_));
+      const bool explained = table_.has_program(program_);
+      fail_as_a_whole(explained ? clue : or_survived(clue), explained);
       failed_programs_.insert(program_);
       red_ = false;
     } else if (program_.empty()) {
@@ -359,11 +366,7 @@ class Scanner {
         failed_in_step_ || table_.has_failure_in_step() ||
         (table_.has_mention_in_step() &&
          (!clue || clue->score <= score_of(Strength::Outer) || (clue->diagnosis.guessed && clue->offhand)));
-    if (!explained && survived_ && !survived_->offhand &&
-        (!clue || clue->score <= score_of(Strength::Hint))) {
-      clue = deeper_of(clue, survived_);
-    }
-    fail_as_a_whole(clue, explained);
+    fail_as_a_whole(explained ? clue : or_survived(clue), explained);
     table_.end_failed_step();
     failed_ = failed_in_step_ = true;
     closing_error_.clear();

@@ -262,7 +262,7 @@ rules:
     class: device-visibility
     strength: certain
     match: &no-gpu
-      - 'No (HIP|CUDA|ROCm|AMD) (GPUs?|devices?) (are |is |were )?(available|found|detected)'
+      - 'No (HIP|CUDA|ROCm|AMD) (GPUs?|devices?) (are |is |were )?(available|found|detected)|No accelerator \(.*\) .*is available'
       - 'no (ROCm|CUDA|HIP)-capable device|hipErrorNoDevice|HIP_ERROR_NoDevice|(rocblas|hipblaslt|miopen|tensile)\b.*: No devices? found'
     near: '_VISIBLE_DEVICES\W{1,6}(""|''''|-1)|_VISIBLE_DEVICES=(\s|$)|is_gfx\w+|is_fp8_fnuz|gcnArchName|get_device_(properties|capability|name)'
     remedy: >-
@@ -295,7 +295,7 @@ rules:
       - 'Duplicate GPU detected'
       - '(HIP|ROCR|CUDA)_VISIBLE_DEVICES.*(conflict|inconsistent|more devices than|instead of|mismatch|empty string|must (be|match)|not be set)'
       - '(conflicting|inconsistent|please use|please don.t set).*_VISIBLE_DEVICES'
-      - 'Found no NVIDIA driver|Failed to infer device type|No accelerator \(.*\) is available|0 active drivers'
+      - 'Found no NVIDIA driver|Failed to infer device type|0 active drivers'
       - 'No (visible |supported |usable |compatible )?(gpus?|gpu devices?|gpu agents?|devices?) (was |were |are |is )?(found|detected|available|visible)'
       - 'no GPUs found|No visible GPU devices|Torch is not able to use GPU|torch\.cuda\.is_available\(\) is False'
       - '(required|requested) GPUs exceeds|larger than the number of available GPUs|not enough GPUs'

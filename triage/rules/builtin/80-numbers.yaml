@@ -129,6 +129,7 @@ rules:
     strength: likely
     match:
       - '\|\s*(exact_match|acc|acc_norm)\s*\||^(Accuracy|Score): +[01]\.\d'
+      - '^(E +)?AssertionError: .*\b(accuracy|score)\W{1,3}0\.\d+$'
     judge: score
     remedy: >-
       The score collapsed, so the model computes something else. Bisect the back ends (aiter on and off)
@@ -136,6 +137,7 @@ rules:
     examples:
       - 'AssertionError: gsm8k accuracy 0.02 is below the threshold 0.9'
       - 'Accuracy: 0.000'
+      - 'AssertionError: offloaded model accuracy 0.02'
 
   - kind: speed-gate
     class: perf-regression

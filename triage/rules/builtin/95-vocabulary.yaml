@@ -163,7 +163,7 @@ guesses:
       - {weight: 14, all: ['$tool, $library, rocm', 'no such file, not exec*'], unless: 'json, yaml, csv, txt, ids'}
       - {weight: 18, all: 'not installed, not be installed, please install, pip install, pip3 install, apt install, apt get install, conda install, to be installed, must be installed, is it installed, forget to install, need to install, try installing, install it, make sure to install', unless: 'upgrade, newer, >=, reinstall*'}
       - {weight: 16, all: ['import error, module not found error, import, imported, importing, dlopen', '$absence, not support*, require*, need*, failed to, unable to, could not, can not']}
-      - {weight: 14, all: [$package, '$absence, not load*, not be loaded, failed to load, unable to load, not built, is required, are required']}
+      - {weight: 14, all: [$package, '$absence, not load*, not be loaded, failed to load, unable to load, not built, is required, are required'], unless: file not found error}
       - {weight: 16, all: ['$tool, $library', 'not found, not find, could be found, unable to find, failed to find, not be found, not locate, unable to locate, not be located, not available, unavailable, is required, missing, not set, not exist, no such command'], unless: 'kernel, kernels, solution*, solver*, config*, algo*, backend*, available for, available on rocm, argument*, rule to make'}
       - {weight: 13, all: ['not compiled with, not built with, compiled without, built without, not linked']}
       - {weight: 11, all: [installed, 'ensure, make sure, check, verify, require*, need*, no']}
@@ -211,6 +211,7 @@ guesses:
       - {weight: 14, all: [$element, '$demand, $disagreement'], unless: enabled}
       - {weight: 14, all: [$layout, '$refusal, $disagreement, $wrongness, must, expect*, require*']}
       - {weight: 13, all: ['type, types, precision, format', $refusal, '$tensor, $operation, $library']}
+      - {weight: 17, all: ['or type, or types, or dtype*, and dtype*', $refusal]}
       - {weight: 11, all: ['$dtype, $element', '$objection, $absence']}
       - {weight: 13, all: ['float, double, long, int, bool, integer, floating point', '$refusal, expect*, must, not be cast', '$tensor, $operation']}
       - {weight: 16, all: ['cast, casting, promot*', 'type, types', '$mishap, $refusal']}
@@ -235,6 +236,7 @@ guesses:
       - {weight: 13, all: ['$library, $operation', 'must be enabled, must be disabled, to be enabled, specific']}
       - {weight: 14, all: ['stream is capturing, stream capture*, during capture, graph capture', 'not permitted, $refusal']}
       - {weight: 17, all: ['heuristic*, tuned, tuning, autotun*', 'no, zero, returned #, empty, $absence']}
+      - {weight: 15, all: ['heuristic*, solution*, solver*', '$mishap', $library]}
       - {weight: 17, all: ['only nvidia, only cuda, nvidia gpu*, nvidia device*', 'only, require*']}
       - {weight: 10, all: ['backend*, dispatch*, solver*, heuristic*', $failure], unless: 'must be, storage, inductor'}
     examples:
@@ -261,7 +263,7 @@ guesses:
       before you touch a tolerance.
     cues:
       - {weight: 14, all: ['tolerance*, atol, rtol, tol, ulp, ulps, epsilon', '$excess, $mishap, assert*, outside, not within, $disagreement'], unless: 'must be, invalid'}
-      - {weight: 14, all: ['not close, not all close, not similar, all close, is close, not almost equal, assert close, approx', $failure]}
+      - {weight: 14, all: ['not close, not sufficiently close, close enough, not numerically close, not approximately, not all close, not similar, all close, is close, not almost equal, assert close, approx', $failure]}
       - {weight: 16, all: ['bitwise, bit exact, bit identical, bit for bit, deterministic*, nondetermin*, reproducib*, batch invarian*', '$disagreement, not identical, not deterministic, nondetermin*'], unless: 'implementation, algorithm*'}
       - {weight: 13, all: [$score, $decline, '$failure, threshold, baseline, expect*']}
       - {weight: 13, all: ['relative error, rel err*, abs err*, absolute error, max diff*, mean diff*, max err*, rms*, mse, kl div*, logprob*', '$excess, $decline']}
@@ -401,6 +403,7 @@ guesses:
     remedy: A speed bound seems to be missed. Rerun on an idle runner; if it holds, bisect.
     cues:
       - {weight: 16, all: [$speed, $decline, '$failure, regress*, threshold, baseline, expect*, target, floor, budget, minimum, limit']}
+      - {weight: 18, all: ['$speed, benchmark*', 'must, should, expect*', 'exceed*, at least, at most, regress*, faster, reach*']}
       - {weight: 15, all: ['slower, too slow, slowdown, not faster', '$failure, than, detect*']}
       - {weight: 13, all: ['regression*, regressed', 'bench*, %, baseline, threshold, # ms, # x, time']}
       - {weight: 11, all: [$speed, 'assert*, check failed, test failed, threshold, target, sla, slo', $failure, '#']}
