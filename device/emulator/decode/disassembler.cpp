@@ -21,7 +21,9 @@ void* create_llvm_disassembler(const Arch& arch) {
     LLVMInitializeAMDGPUDisassembler();
   });
   const std::string processor(arch.name);
-  void* context = LLVMCreateDisasmCPU("amdgcn-amd-amdhsa", processor.c_str(), nullptr, 0, nullptr, nullptr);
+  // LLVM crashes on a literal that lies beyond the arch's longest instruction. This feature, which is about
+  // image instructions of other archs, raises that length to 20 bytes.
+  void* context = LLVMCreateDisasmCPUFeatures("amdgcn-amd-amdhsa", processor.c_str(), "+nsa-encoding", nullptr, 0, nullptr, nullptr);
   if (context == nullptr) throw CannotJudge("the installed LLVM cannot disassemble " + processor);
   return context;
 }
@@ -46,8 +48,9 @@ std::optional<DisassembledInstruction> Disassembler::decode(std::span<const std:
   if (has_reserved_sdwa_selector(bytes.data())) return std::nullopt;
   std::array<char, 512> text{};
   const std::size_t size =
-      LLVMDisasmInstruction(context_.get(), bytes.data(), available, 0, text.data(), text.size());
-  if (size == 0) return std::nullopt;
+      LLVMDisasmInstruction(context_.get(), bytes.data(), bytes.size(), 0, text.data(), text.size());
+  // Only a one-word encoding may have a literal.
+  if ((size != 4 && size != 8 && size != 16) || size > available) return std::nullopt;
   return DisassembledInstruction{std::string(trim(text.data())), static_cast<unsigned>(size)};
 }
 
