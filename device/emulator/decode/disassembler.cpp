@@ -23,7 +23,8 @@ void* create_llvm_disassembler(const Arch& arch) {
   const std::string processor(arch.name);
   // LLVM crashes on a literal that lies beyond the arch's longest instruction. This feature, which is about
   // image instructions of other archs, raises that length to 20 bytes.
-  void* context = LLVMCreateDisasmCPUFeatures("amdgcn-amd-amdhsa", processor.c_str(), "+nsa-encoding", nullptr, 0, nullptr, nullptr);
+  void* context = LLVMCreateDisasmCPUFeatures("amdgcn-amd-amdhsa", processor.c_str(), "+nsa-encoding",
+                                              nullptr, 0, nullptr, nullptr);
   if (context == nullptr) throw CannotJudge("the installed LLVM cannot disassemble " + processor);
   return context;
 }
