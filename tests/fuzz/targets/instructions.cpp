@@ -80,7 +80,8 @@ class Carrier {
     device->launch(
         device->load(bytes_of(object), "add"),
         {{}, {100}, 4096, {pointer, pointer, pointer, std::vector<std::byte>(4), pointer, pointer}});
-    device->wait();
+    const ExecutionReport report = device->wait();
+    require(!instructions.empty() || (report.completed && report.findings.empty()), "the prologue is sound");
   }
 
  private:
@@ -93,7 +94,7 @@ class Carrier {
 /// Half of the candidates for each arch, since the two share nearly all of their instructions.
 std::vector<std::string> encoding_seeds(std::size_t half) {
   const std::vector<test::Encoding> encodings = test::candidate_encodings();
-  std::vector<std::string> seeds;
+  std::vector<std::string> seeds = {""};
   for (std::size_t i = 0; i < encodings.size(); ++i) {
     if (i / 16 % 2 == half) seeds.emplace_back(text_of(std::as_bytes(std::span(encodings[i]))));
   }
