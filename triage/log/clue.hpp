@@ -48,13 +48,6 @@ std::optional<Clue> weigh(const Candidate& candidate, const Scene& scene, const 
 void add_guess(std::optional<Clue>& clue, const Candidate& candidate, const Scene& scene,
                const RuleSet& rules);
 
-/// Keeps the likelier root cause of two clues in one stretch of output. `later` came after `best`.
-void keep_likelier(std::optional<Clue>& best, std::optional<Clue> later);
-/// The same for an exception and the one that was raised because of it.
-void keep_likelier_of_chain(std::optional<Clue>& best, Clue later);
-/// Chooses between what a test raised and what was printed while it ran.
-std::optional<Clue> deeper_of(const std::optional<Clue>& raised, const std::optional<Clue>& printed);
-
 /// A diagnosis with the rule's class and advice, and no evidence yet.
 Diagnosis diagnosis_by(const Rule& rule, const std::map<std::string, std::string>& captures = {});
 

@@ -5,6 +5,7 @@
 
 #include "support/escape.hpp"
 #include "support/text.hpp"
+#include "triage/log/ranking.hpp"
 
 namespace wavecheck::triage {
 namespace {

@@ -8,6 +8,7 @@
 
 #include "support/text.hpp"
 #include "triage/log/marker.hpp"
+#include "triage/log/ranking.hpp"
 
 namespace wavecheck::triage {
 namespace {

@@ -12,6 +12,7 @@
 #include "triage/log/failure_table.hpp"
 #include "triage/log/job_facts.hpp"
 #include "triage/log/marker.hpp"
+#include "triage/log/ranking.hpp"
 
 namespace wavecheck::triage {
 namespace {
@@ -157,8 +158,9 @@ class Scanner {
         finder_.expect_listings(line_.text.starts_with('_'));
         return true;
       case Kind::CapturedOutput:
-        if (section_ == Section::Report) entry(Mention::Report, current_).raised = finder_.take();
-        if (section_ == Section::Report) section_ = Section::Captured;
+        if (section_ != Section::Report) return true;
+        entry(Mention::Report, current_).raised = finder_.take();
+        section_ = Section::Captured;
         return true;
       case Kind::FailureSummary:
         summarise_failure(marker);

@@ -8,7 +8,7 @@
 
 namespace wavecheck::triage {
 
-/// "9 failures in 4 logs have 7 causes: 6 new, 1 already failing. 1 test is fixed."
+/// "9 failures in 4 logs, from 7 causes: 6 new, 1 already failing. 1 test fixed."
 std::string headline_of(const Triage& triage);
 /// "missing-dependency (cuda-only-package)"
 std::string title_of(const Cause& cause);
