@@ -131,6 +131,12 @@ std::optional<std::int64_t> requests_sent(const SpeedResult& result, const Run& 
   return listed > 0 ? std::optional(listed) : std::nullopt;
 }
 
+bool has_workload(const SpeedResult& result, const Run& run) {
+  const auto agree = [](std::optional<int> a, std::optional<int> b) { return !a || !b || a == b; };
+  return result.concurrency == run.concurrency && agree(result.input_len, run.input_len) &&
+         agree(result.output_len, run.output_len);
+}
+
 std::vector<Finding> check_accounting(const SpeedResult& result, const Run& run) {
   return Accounts(result, run).check();
 }

@@ -15,4 +15,7 @@ std::vector<Finding> check_accounting(const SpeedResult& result, const Run& run)
 /// How many requests were sent, if the recipe or the file's details say.
 std::optional<std::int64_t> requests_sent(const SpeedResult& result, const Run& run);
 
+/// Whether the result has the run's concurrency, and its token counts where both state them.
+bool has_workload(const SpeedResult& result, const Run& run);
+
 }  // namespace wavecheck::recipe

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "conformance/recipe/accounting.hpp"
 #include "conformance/recipe/data.hpp"
 #include "conformance/recipe/evidence.hpp"
 #include "support/escape.hpp"
@@ -100,12 +101,6 @@ Recipe recipe_of_cell(const Json& cell, const fs::path& config, const fs::path& 
   }
   if (!cell.at("benchmark").is_null()) add_runs(recipe, cell.at("benchmark"), benchmarks);
   return recipe;
-}
-
-bool has_workload(const SpeedResult& result, const Run& run) {
-  const auto agree = [](std::optional<int> a, std::optional<int> b) { return !a || !b || a == b; };
-  return result.concurrency == run.concurrency && agree(result.input_len, run.input_len) &&
-         agree(result.output_len, run.output_len);
 }
 
 }  // namespace

@@ -12,7 +12,7 @@ std::vector<std::string> shell_words(std::string_view text, const Location& loca
   std::vector<std::string> words;
   bool in_word = false;
   char quote = 0;
-  for (const char c : text) {
+  for (const char c : replace_all(text, "\\\n", "")) {
     if (quote == 0 && (std::isspace(static_cast<unsigned char>(c)) != 0 || (c == '\\' && !in_word))) {
       in_word = false;
       continue;

@@ -15,7 +15,7 @@ struct Flag {
   Location location;
 };
 
-/// Splits "--tp 8 --quantization=fp8 SGLANG_USE_AITER=1" as a shell and argparse would. Words before the
+/// Splits "SGLANG_USE_AITER=1 --tp 8 --quantization=fp8" as a shell and argparse would. Words before the
 /// first option, such as "sglang serve", are passed over.
 std::vector<Flag> parse_flags(std::string_view text, const Location& location);
 

@@ -71,7 +71,7 @@ Result choose_result(std::vector<Result> results, const Run& run, Fits fits_run,
   });
   if (results.empty())
     throw InputError(
-        file, "no result has the line, tag or concurrency that is asked for at " + to_string(run.location));
+        file, "no result has the line, tag or workload that is asked for at " + to_string(run.location));
   if (results.size() > 1) {
     findings.push_back(
         {"appended-results", Severity::Note,
@@ -112,9 +112,11 @@ std::map<std::string, Value> baseline_values(const Run& run, const SpeedResult& 
   const Baseline& baseline = *run.baseline;
   if (!baseline.result.empty() && fs::exists(baseline.result)) {
     const Run like_own{.location = run.location, .input_len = run.input_len, .output_len = run.output_len};
+    const Run workload{
+        .concurrency = own.concurrency, .input_len = own.input_len, .output_len = own.output_len};
     const SpeedResult result = choose_result(
         read_speed_results(baseline.result), like_own,
-        [&](const SpeedResult& other) { return other.concurrency == own.concurrency; }, findings);
+        [&](const SpeedResult& other) { return has_workload(other, workload); }, findings);
     std::ranges::move(check_accounting(result, like_own), std::back_inserter(findings));
     return speed_values(result, baseline.gpus, run.mean_latency);
   }

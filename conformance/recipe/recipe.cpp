@@ -45,6 +45,8 @@ std::vector<Flag> read_flags(const YamlNode& node, std::string_view key) {
   std::vector<Flag> flags;
   for (const YamlNode& item : optional_list(node, key)) {
     if (item.is_map()) {
+      // `attention-backend: fa3` would be taken for a variable, and meet no rule.
+      if (key != "env") item.fail("only `env` can be a map; write an option as `--name value`");
       for (const auto& [name, value] : item.entries())
         flags.push_back({name.text(), value.text(), name.location()});
       continue;

@@ -76,6 +76,15 @@ TEST_F(RecipeCheck, RefusesCudaOnlyFlagsHoweverTheyAreSpelled) {
   }
   EXPECT_THAT(findings("flags: [--tp, 8, --attention-backend, fa3]"),
               ElementsAre(HasSubstr("--attention-backend fa3 on gfx950")));
+  EXPECT_THAT(findings("flags: |\n  --attention-backend fa3\\\n    --tp 8"),
+              ElementsAre(HasSubstr("--attention-backend fa3 on gfx950")));
+}
+
+TEST_F(RecipeCheck, TakesAMapOnlyForVariables) {
+  EXPECT_THAT(findings("flags: [--tp 8, --attention-backend aiter]\nenv: {SGLANG_USE_AITER: 0}"),
+              ElementsAre(HasSubstr("aiter is both chosen and turned off")));
+  EXPECT_THAT(test::input_error_of([&] { findings("flags: [--tp 8, {attention-backend: fa3}]"); }),
+              HasSubstr("only `env` can be a map"));
 }
 
 TEST_F(RecipeCheck, ReadsAbbreviationsAsTheServerDoes) {
@@ -179,7 +188,7 @@ TEST_F(RecipeCheck, PicksAmongAppendedResults) {
   EXPECT_THAT(with_speed(file, "concurrency: 32, claims: {ttft_ms: 514.88}"), IsEmpty());
   EXPECT_THAT(with_speed(file, "claims: {ttft_ms: 84.8}"), ElementsAre(HasSubstr("note appended-results")));
   EXPECT_THAT(test::input_error_of([&] { with_speed(file, "concurrency: 2"); }),
-              HasSubstr("no result has the line, tag or concurrency"));
+              HasSubstr("no result has the line, tag or workload"));
 }
 
 TEST_F(RecipeCheck, NeverPassesADamagedResult) {
@@ -247,6 +256,18 @@ TEST_F(RecipeCheck, ComparesWithAMeasuredOrRecordedBaseline) {
                          "baseline: {name: B200, result: lost.jsonl, recorded: {total_throughput: 5670.69}}, "
                          "claims: {baseline_throughput_pct: 105}"),
               ElementsAre(HasSubstr("note recorded-baseline"), HasSubstr("the evidence gives 101.07")));
+}
+
+TEST_F(RecipeCheck, ComparesOnlyWithABaselineOfTheSameWorkload) {
+  const std::string longer =
+      replace_all(replace_all(replace_all(speed_line, ": 1024,", ": 2048,"), "327680", "655360"), "5731.3649",
+                  "11462.7298");
+  const std::string keys =
+      "baseline: {name: B200, result: b200.jsonl}, claims: {baseline_throughput_pct: 100}";
+  here.write("b200.jsonl", speed_line + longer);
+  EXPECT_THAT(with_speed(speed_line, keys), ElementsAre(HasSubstr("warning request-accounting")));
+  here.write("b200.jsonl", longer);
+  EXPECT_THAT(test::input_error_of([&] { with_speed(speed_line, keys); }), HasSubstr("tag or workload"));
 }
 
 TEST_F(RecipeCheck, RunsAsARegistryEntryUnderThePolicy) {
