@@ -81,7 +81,10 @@ std::optional<FusedTrace> trace_fused(const CheckSetting& setting, const KernelC
       std::min(kMostTraceRuns, kMostTracedWaveInstructions / (report.wave_instructions + 1));
   if (runs == 0) return untraced;
 
-  const Tensor actual = execute_unfused(setting, code, {}).tensors.at(output);
+  const Execution all_fused = execute_unfused(setting, code, {});
+  // On its one thread it may run out of time.
+  if (!all_fused.report.completed) return untraced;
+  const Tensor& actual = all_fused.tensors.at(output);
   const Comparison comparison =
       compare(actual, setting.tensors.outputs.at(output), setting.tolerance_of(output));
   if (comparison.worst.empty() || comparison.non_finite_mismatches > 0) return untraced;
