@@ -26,7 +26,7 @@ void check_watched_inputs(CaseState& state) {
     const Comparison comparison = compare(input.storage.to_host(), input.before, Tolerance::exact());
     if (comparison.passed()) continue;
     state.fail(
-        "changed-input", FailureClass::WrongResult,
+        "input-changed", FailureClass::WrongResult,
         fmt::format("a kernel changed {} in or around the input '{}'; if it may, upload it with inout()",
                     counted(comparison.mismatches, "element"), input.name),
         state.defined_at);
