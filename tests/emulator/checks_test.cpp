@@ -6,6 +6,9 @@
 namespace wavecheck::test {
 namespace {
 
+/// Hangs must be proved however slow the build, as under ThreadSanitizer.
+constexpr double kPatience = 3000;
+
 class Checks : public testing::Test {
  protected:
   ExecutionReport run(KernelRig& rig, std::string_view kernel, Dim3 grid = {1}) {
@@ -35,7 +38,7 @@ class Checks : public testing::Test {
 
 TEST_F(Checks, FindEachFaultOnItsLineAndNothingInSoundKernels) {
   for (const Arch* arch : {&gfx942(), &gfx950()}) {
-    KernelRig rig(compile_source(source_, *arch), *arch);
+    KernelRig rig(compile_source(source_, *arch), *arch, {.time_limit_seconds = kPatience});
     for (const auto& [kernel, promised] : promised_findings()) {
       const ExecutionReport report = run(rig, kernel);
       std::vector<std::string> found;
@@ -51,8 +54,8 @@ TEST_F(Checks, FindEachFaultOnItsLineAndNothingInSoundKernels) {
 
 TEST_F(Checks, NameTheInstructionWorkgroupAndLaneWhateverTheThreadCount) {
   const CompiledCode code = compile_source(source_, gfx942());
-  KernelRig one(code, gfx942(), {.threads = 1});
-  KernelRig many(code, gfx942(), {.threads = 5});
+  KernelRig one(code, gfx942(), {.threads = 1, .time_limit_seconds = kPatience});
+  KernelRig many(code, gfx942(), {.threads = 5, .time_limit_seconds = kPatience});
   const std::string stray = findings_of(run(one, "fault_read_past_end", {3, 2}));
   EXPECT_THAT(stray, HasSubstr(": error: lane 63 of wave 3 in workgroup (0, 0, 0) reads 4 bytes "
                                "at offset 1024 of 'argument 2', "
@@ -63,7 +66,7 @@ TEST_F(Checks, NameTheInstructionWorkgroupAndLaneWhateverTheThreadCount) {
                              HasSubstr("which wave 0 wrote with no barrier in between"),
                              HasSubstr("the earlier one `ds_write_b32 ")));
 
-  KernelRig unchecked(code, gfx942(), {.sanitize = false});
+  KernelRig unchecked(code, gfx942(), {.sanitize = false, .time_limit_seconds = kPatience});
   EXPECT_EQ(findings_of(run(unchecked, "fault_read_without_barrier")), "");
   EXPECT_EQ(findings_of(run(unchecked, "fault_read_past_end")), stray)
       << "bounds are what keeps a kernel from the host's memory";
