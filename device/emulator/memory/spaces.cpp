@@ -107,6 +107,16 @@ void track_written(Wave& wave, const Access& access, LocalMemory& memory, const 
   });
 }
 
+/// A first write changes a byte whatever its value: a -1 equals the poison, but not what a GPU leaves there.
+u32 changed_lds_bytes(const Transfer& transfer, unsigned lane, const LocalMemory& lds, u32 offset) {
+  u32 changed = changed_bytes(transfer, lane, &lds.bytes[offset]);
+  for (u32 same = low_bits(transfer.access.bytes) & ~changed; same != 0; same &= same - 1) {
+    const unsigned byte = std::countr_zero(same);
+    if (lds.written[offset + byte] == 0) changed |= 1U << byte;
+  }
+  return changed;
+}
+
 void check_races(Wave& wave, const Transfer& transfer, const Addresses& offsets, LaneMask lanes) {
   RaceDetector& races = *wave.workgroup->races;
   const Access& access = transfer.access;
@@ -122,7 +132,7 @@ void check_races(Wave& wave, const Transfer& transfer, const Addresses& offsets,
       conflict = races.read(self, offset, access.bytes);
     } else if (access.kind == Access::Kind::Store) {
       conflict = races.write(self, offset, access.bytes,
-                             changed_bytes(transfer, lane, &wave.workgroup->lds.bytes[offset]));
+                             changed_lds_bytes(transfer, lane, wave.workgroup->lds, offset));
     } else {
       conflict = races.update(self, offset, access.bytes, access.signal, transfer.result != nullptr);
     }
