@@ -76,6 +76,19 @@ pid_t spawn_tool(const std::vector<std::string>& command, const ProcessOptions& 
   return child;
 }
 
+/// A parent can leave SIGCHLD ignored, and the kernel then discards exit statuses.
+void keep_exit_statuses() {
+  struct sigaction action{};
+  sigaction(SIGCHLD, nullptr, &action);
+  if (action.sa_handler == SIG_IGN) std::signal(SIGCHLD, SIG_DFL);
+}
+
+bool has_ended(pid_t child, int& status) {
+  const pid_t ended = waitpid(child, &status, WNOHANG);
+  if (ended < 0) throw CannotJudge("cannot learn how a program ended: " + errno_text(errno));
+  return ended == child;
+}
+
 void kill_with_descendants(pid_t child) {
   kill(child, SIGSTOP);  // so that it starts no more of them
   for (const pid_t descendant : descendants_of(child)) kill(descendant, SIGKILL);
@@ -121,6 +134,7 @@ std::string to_string(const ProcessEnd& end) {
 }
 
 ProcessResult run_process(const std::vector<std::string>& command, const ProcessOptions& options) {
+  keep_exit_statuses();
   CapturedStream out(options.output_limit);
   CapturedStream err(options.output_limit);
   const pid_t child = spawn_tool(command, options, out.write_end().get(),
@@ -135,7 +149,7 @@ ProcessResult run_process(const std::vector<std::string>& command, const Process
   for (bool ended = false; !ended;) {
     std::array requests = {out.poll_request(), err.poll_request()};
     poll(requests.data(), requests.size(), out.is_open() || err.is_open() ? 50 : 1);
-    ended = waitpid(child, &status, WNOHANG) != 0;
+    ended = has_ended(child, status);
     out.read_available();
     err.read_available();
     const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;

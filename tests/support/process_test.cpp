@@ -1,5 +1,7 @@
 #include "support/process.hpp"
 
+#include <csignal>
+
 #include "support/bounded_text.hpp"
 #include "support/error.hpp"
 #include "tests/harness/harness.hpp"
@@ -19,6 +21,11 @@ TEST(Process, PassesInputDirectoryAndVariablesAndKeepsStreamsApart) {
   EXPECT_EQ(to_string(result.end), "exited with status 7");
   EXPECT_EQ(to_string(run_process({"sh", "-c", "kill -TERM $$"}).end), "was killed by SIGTERM");
   EXPECT_THROW(run_process({"no-such-program"}), CannotJudge);
+}
+
+TEST(Process, AFailureIsSeenEvenIfSigchldWasInheritedAsIgnored) {
+  std::signal(SIGCHLD, SIG_IGN);
+  EXPECT_EQ(to_string(run_process({"sh", "-c", "exit 7"}).end), "exited with status 7");
 }
 
 TEST(Process, ATimeoutEndsIt) {
