@@ -12,6 +12,7 @@
 #include <cstdlib>
 #include <utility>
 
+#include "support/descriptor.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 
@@ -22,19 +23,16 @@ namespace {
 struct ReadableFile {
   explicit ReadableFile(const fs::path& file)
       : path(file), descriptor(open(file.c_str(), O_RDONLY | O_CLOEXEC)) {
-    if (descriptor < 0) fail(errno);
-    fstat(descriptor, &status);
+    if (!descriptor.is_open()) fail(errno);
+    fstat(descriptor.get(), &status);
   }
-  ReadableFile(const ReadableFile&) = delete;
-  ReadableFile& operator=(const ReadableFile&) = delete;
-  ~ReadableFile() { close(descriptor); }
 
   [[noreturn]] void fail(int code) const {
     throw InputError({path.string()}, "cannot read: " + errno_text(code));
   }
 
   fs::path path;
-  int descriptor;
+  Descriptor descriptor;
   struct stat status{};
 };
 
@@ -79,7 +77,7 @@ std::string read_file(const fs::path& path, std::size_t most_bytes) {
   }
   std::array<char, 65536> buffer;
   while (true) {
-    const ssize_t count = read(file.descriptor, buffer.data(), buffer.size());
+    const ssize_t count = read(file.descriptor.get(), buffer.data(), buffer.size());
     if (count == 0) return bytes;
     if (count > 0) {
       require_room(bytes.size() + count);
@@ -128,11 +126,7 @@ void AtomicFile::fail() const {
 }
 
 void AtomicFile::write(std::string_view bytes) {
-  while (!bytes.empty()) {
-    const ssize_t count = ::write(descriptor_, bytes.data(), bytes.size());
-    if (count < 0 && errno != EINTR) fail();
-    if (count > 0) bytes.remove_prefix(count);
-  }
+  if (!write_all(descriptor_, bytes)) fail();
 }
 
 void AtomicFile::commit() {
@@ -172,7 +166,7 @@ MappedFile::MappedFile(const fs::path& path) {
   if (S_ISDIR(file.status.st_mode)) file.fail(EISDIR);
   if (!S_ISREG(file.status.st_mode)) throw InputError({path.string()}, "cannot read: not a regular file");
   if (file.status.st_size == 0) return;
-  void* data = mmap(nullptr, file.status.st_size, PROT_READ, MAP_PRIVATE, file.descriptor, 0);
+  void* data = mmap(nullptr, file.status.st_size, PROT_READ, MAP_PRIVATE, file.descriptor.get(), 0);
   if (data == MAP_FAILED) file.fail(errno);
   data_ = data;
   size_ = file.status.st_size;

@@ -15,8 +15,7 @@ bool nearly_equal(double a, double b, double size, DType dtype) {
   return std::fabs(a - b) <= rounding_allowance(dtype) * epsilon(dtype) * size;
 }
 
-/// Whether each upper half is off by one amount, or holds one value, as after a broadcast from the wrong
-/// lane.
+/// Whether each upper half is off by one amount, as after a broadcast from the wrong lane.
 bool upper_halves_are_uniform(const MismatchedPair& pair) {
   const auto error = [&](std::size_t i) { return pair.actual.value(i) - pair.expected.value(i); };
   const double size = pair.comparison.extent.scale + pair.comparison.extent.max_abs;

@@ -1,8 +1,7 @@
 #include "device/emulator/machine/kernel_start.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <cstring>
 
 #include "device/emulator/machine/fault_log.hpp"
 #include "device/emulator/machine/wave.hpp"
@@ -50,10 +49,6 @@ std::vector<u8> argument_bytes(const KernelMetadata& kernel, const Dispatch& dis
   std::vector<u8> bytes((kernel.kernarg_bytes + 127) / 64 * 64);
   auto given = dispatch.arguments.begin();
   for (const KernelArgument& argument : kernel.arguments) {
-    if (u64{argument.offset} + argument.size > kernel.kernarg_bytes) {
-      throw InputError(
-          fmt::format("an argument of kernel '{}' lies outside its argument segment", kernel.symbol));
-    }
     if (argument.hidden()) {
       const u64 value = hidden_value(argument.kind, dispatch, hostcall_buffer);
       std::memcpy(&bytes[argument.offset], &value, std::min<u64>(argument.size, sizeof value));
