@@ -9,10 +9,10 @@
 #include "device/compiler/compiler.hpp"
 #include "device/device.hpp"
 
-// A probe is a few AMD instructions, separated by semicolons, that one wave runs on a given state. In it
-//   A, B, C and D stand for the first register of each operand, and A2, D16 and so on for that many
-//   registers; LANE holds the lane's number, and MEM points to the state's memory; v0 to v5, s24 to s39, a0
-//   to a31 and 16 KiB of LDS are free.
+// A probe is a few AMD instructions, separated by semicolons, that one wave runs on a given state. In it:
+// - A, B, C and D stand for the first register of each operand, and A2, D16 and so on for that many.
+// - LANE holds the lane's number, and MEM points to the state's memory.
+// - v0 to v5, s24 to s39, a0 to a31 and 16 KiB of LDS are free.
 namespace wavecheck {
 
 /// What a probe starts from and what it leaves.
