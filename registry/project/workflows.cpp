@@ -60,6 +60,29 @@ std::optional<YamlNode> child_of(const std::optional<YamlNode>& map, std::string
   return map && map->is_map() ? map->find(key) : std::nullopt;
 }
 
+/// `runs-on` is a label, a list of them, or a map with `labels` and `group`.
+bool is_amd_runner(const std::optional<YamlNode>& runner) {
+  if (!runner) return false;
+  if (runner->is_map())
+    return is_amd_runner(child_of(runner, "labels")) || is_amd_runner(child_of(runner, "group"));
+  return std::ranges::any_of(runner->one_or_many(), [](const YamlNode& label) {
+    return label.is_scalar() && is_about_amd(label.text());
+  });
+}
+
+/// Whether a `--hw`, or a `runs-on` with the lines under it, is about AMD. It does not parse the YAML.
+bool mentions_amd_hardware(std::string_view text) {
+  std::size_t runner_indent = std::string_view::npos;
+  for (const std::string_view line : split_lines(text)) {
+    const std::size_t indent = line.find_first_not_of(" -");  // a list may be as indented as its key
+    if (indent <= runner_indent && !trim(line).starts_with('#')) runner_indent = std::string_view::npos;
+    if (contains(line, "runs-on")) runner_indent = indent;
+    if ((runner_indent != std::string_view::npos || contains(line, "--hw")) && is_about_amd(line))
+      return true;
+  }
+  return false;
+}
+
 /// A number, or the largest that `${{ condition && 75 || 60 }}` can give. 0 if unknown.
 double minutes_of(const YamlNode& limit) {
   const std::string text = limit.is_scalar() ? limit.text() : "";
@@ -170,9 +193,12 @@ class WorkflowReader {
     const auto jobs = child_of(workflow, "jobs");
     if (!jobs) return;
     for (const auto& [name, job] : jobs->entries()) {
-      const auto runner = child_of(job, "runs-on");
-      const bool on_amd = is_about_amd(path_) || is_about_amd(name.text()) ||
-                          (runner && runner->is_scalar() && is_about_amd(runner->text()));
+      const bool on_amd =
+          is_about_amd(path_) || is_about_amd(name.text()) || is_amd_runner(child_of(job, "runs-on"));
+      if (on_amd) {
+        read_variables(workflow, name.text());
+        read_variables(job, name.text());
+      }
       read_steps({{}, name.text(), workflow, job}, child_of(job, "steps"), on_amd);
       // What a job hands to a reusable workflow may be the name of a suite.
       if (const auto inputs = child_of(job, "with"); inputs && on_amd) {
@@ -191,11 +217,17 @@ class WorkflowReader {
       context.step = step;
       context.location = step.location();
       read_script(script->text(), context, on_amd);
-      if (const auto variables = child_of(step, "env"); on_amd && variables && variables->is_map()) {
-        for (const auto& [name, value] : variables->entries()) {
-          if (value.is_scalar()) note_variable(name.text() + "=" + value.text(), name.text(), context);
-        }
-      }
+      if (on_amd) read_variables(step, context.job_name);
+    }
+  }
+
+  /// The `env:` of a workflow, a job or a step.
+  void read_variables(const YamlNode& holder, const std::string& job_name) {
+    const auto variables = child_of(holder, "env");
+    if (!variables || !variables->is_map()) return;
+    for (const auto& [name, value] : variables->entries()) {
+      if (value.is_scalar())
+        note_variable(name.text() + "=" + value.text(), name.text(), {name.location(), job_name});
     }
   }
 
@@ -251,6 +283,8 @@ class WorkflowReader {
       const bool after_python = word != words.begin() && word[-1].starts_with("python");
       const bool deselected = word != words.begin() && (word[-1] == "--deselect" || word[-1] == "--ignore");
       if (deselected) note_waiver(SkipAction::Skip, word[-1] + " " + *word, *word, context);
+      if (word->starts_with("--deselect=") || word->starts_with("--ignore="))
+        note_waiver(SkipAction::Skip, *word, word->substr(word->find('=') + 1), context);
       if (!deselected && file.ends_with(".py") && !file.starts_with('-') &&
           (runs_pytest || (after_python && fs::path(file).filename().string().starts_with("test_")))) {
         found_.tests.push_back((fs::path(folder) / file).lexically_normal());
@@ -323,11 +357,8 @@ Workflows read_workflow(const std::string& path, const std::string& text, const 
   // Parsing YAML is the slow part, and most workflows have nothing to do with AMD.
   const bool may_run_tests =
       dispatches || contains(text, "pytest") || contains(text, "test_") || contains(text, "suite");
-  const bool may_be_amd =
-      is_about_amd(path) || contains(text, "wavecheck run") || contains(text, "--hw $") ||
-      contains(text, "--hw \"") || std::ranges::any_of(split_lines(text), [](std::string_view line) {
-        return (contains(line, "runs-on") || contains(line, "--hw")) && is_about_amd(line);
-      });
+  const bool may_be_amd = is_about_amd(path) || contains(text, "wavecheck run") || contains(text, "--hw $") ||
+                          contains(text, "--hw \"") || mentions_amd_hardware(text);
   Workflows found = may_run_tests && may_be_amd ? WorkflowReader(path, text, config).read() : Workflows();
   found.dispatches_registry = dispatches;
   return found;
