@@ -8,6 +8,7 @@
 #include <unordered_map>
 
 #include "registry/sglang_tree.hpp"
+#include "support/log.hpp"
 #include "support/text.hpp"
 
 namespace wavecheck {
@@ -79,21 +80,43 @@ void keep_backend(std::vector<Test>& tests, const std::string& backend) {
                                join({others.begin(), others.end()}, ", ")));
 }
 
-void require_each_pattern_to_match(const std::vector<Test>& tests, const IdFilter& wanted) {
+std::vector<std::string> unmatched_patterns(const std::vector<Test>& tests, const IdFilter& wanted) {
+  if (wanted.empty()) return {};
   std::unordered_set<std::string_view> ids;
   for (const Test& test : tests) ids.insert(test.id);
-  for (const std::string& pattern : wanted.patterns()) {
-    if (ids.contains(pattern)) continue;
+  std::vector<std::string> patterns = wanted.patterns();
+  std::erase_if(patterns, [&](const std::string& pattern) {
+    if (ids.contains(pattern)) return true;
     IdFilter alone;
     alone.add(pattern);
-    if (std::ranges::any_of(tests, [&](const Test& test) { return names_test(alone, test); })) continue;
-    std::vector<std::string> choices(ids.begin(), ids.end());
-    std::ranges::sort(choices);
-    const auto named = std::ranges::find_if(choices, [&](const std::string& id) {
-      return id.ends_with("/" + pattern) || id.ends_with("::" + pattern);
-    });
-    throw InputError(fmt::format("no test matches '{}'{}", pattern,
-                                 suggest(named != choices.end() ? *named : pattern, choices)));
+    return std::ranges::any_of(tests, [&](const Test& test) { return names_test(alone, test); });
+  });
+  return patterns;
+}
+
+void require_each_pattern_to_match(const std::vector<Test>& tests, const IdFilter& wanted) {
+  const std::vector<std::string> unmatched = unmatched_patterns(tests, wanted);
+  if (unmatched.empty()) return;
+  const std::string& pattern = unmatched.front();
+  std::set<std::string> ids;
+  for (const Test& test : tests) ids.insert(test.id);
+  const auto named = std::ranges::find_if(ids, [&](const std::string& id) {
+    return id.ends_with("/" + pattern) || id.ends_with("::" + pattern);
+  });
+  throw InputError(fmt::format("no test matches '{}'{}", pattern,
+                               suggest(named != ids.end() ? *named : pattern, {ids.begin(), ids.end()})));
+}
+
+/// Of several tests or suites, one that is for another backend would otherwise seem to have passed.
+void warn_of_names_left_out(const std::vector<Test>& tests, const Selection& selection) {
+  std::vector<std::string> names = unmatched_patterns(tests, selection.wanted);
+  for (const std::string& suite : selection.suites) {
+    if (selection.wanted.empty() && std::ranges::find(tests, suite, &Test::suite) == tests.end())
+      names.push_back(suite);
+  }
+  for (const std::string& name : names) {
+    log_warning(escape_terminal(
+        fmt::format("nothing of '{}' is selected for '{}', so it does not run", name, selection.backend)));
   }
 }
 
@@ -204,6 +227,7 @@ std::vector<Test> select_tests(const Manifest& manifest, const Selection& select
   std::vector<Test> tests = select_registrations(manifest, selection);
   drop_unrequested_nightlies(tests, selection);
   if (tests.empty()) throw InputError("no test is selected: all are nightly; add --nightly");
+  warn_of_names_left_out(tests, selection);
   drop_repeated_ids(tests);
   return tests;
 }

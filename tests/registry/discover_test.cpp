@@ -73,6 +73,19 @@ TEST_F(SelectTests, RunsAFileOnceAndNightliesOnRequest) {
               HasSubstr("--hw could be: cuda"));
 }
 
+TEST_F(SelectTests, WarnsOfANamedTestOrSuiteThatIsForAnotherBackend) {
+  add("cuda.py", "register_cuda_ci(1, 'c')");
+  const auto warnings_of = [&](const std::string& first, const std::string& second) {
+    const Outcome plan = wavecheck({"plan", "--partitions", "1", "--arch", "gfx942", first, second});
+    EXPECT_EQ(plan.status, 0) << plan;
+    return plan.err;
+  };
+  EXPECT_THAT(warnings_of("test/registered/both.py", "test/registered/cuda.py"),
+              HasSubstr("nothing of 'test/registered/cuda.py' is selected for 'amd'"));
+  EXPECT_THAT(warnings_of("--suite", "b,c"), HasSubstr("nothing of 'c' is selected for 'amd'"));
+  EXPECT_THAT(warnings_of("--suite", "b,n"), Not(HasSubstr("nothing of")));
+}
+
 TEST_F(SelectTests, AMistypedBackendDoesNotLeaveJustTheUntiedTests) {
   write("wavecheck.yaml",
         "version: 1\ntests:\n  - {kind: command, name: a, command: a, hw: amd}\n  - {kind: command, name: b, "
