@@ -10,7 +10,7 @@
 
 namespace wavecheck::python {
 
-/// The grammar's node types that anything here tells apart; the rest are `other`.
+/// The grammar's node types that anything here tells apart; the rest are `Other`.
 enum class Kind : std::uint8_t {
   None,  // the kind of an absent node
   Other,

@@ -1,14 +1,13 @@
 #include "skiplists/audit/evidence.hpp"
 
 #include <algorithm>
+#include <functional>
 
 namespace wavecheck {
 namespace {
 
 // Passes in a row after which an earlier failure of the same commit counts as mended by the environment.
 constexpr std::size_t kPassesToOutweighFailure = 3;
-
-bool is_emulated(const Sighting& sighting) { return sighting.result->device.starts_with("emulator"); }
 
 }  // namespace
 
@@ -33,7 +32,8 @@ Evidence gather_evidence(std::span<const RunRecord> history) {
     }
   }
   for (auto& [test, sightings] : evidence) {
-    if (!std::ranges::all_of(sightings, is_emulated)) std::erase_if(sightings, is_emulated);
+    if (!std::ranges::all_of(sightings, &Sighting::is_emulated))
+      std::erase_if(sightings, std::mem_fn(&Sighting::is_emulated));
   }
   std::erase_if(evidence, [](const auto& entry) { return entry.second.empty(); });
   return evidence;

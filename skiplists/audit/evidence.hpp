@@ -19,6 +19,7 @@ struct Sighting {
 
   /// Whether it ran under a waiver, rather than before there was one.
   bool is_waived() const;
+  bool is_emulated() const { return result->device.starts_with("emulator"); }
 };
 
 struct TestOnArch {

@@ -40,7 +40,7 @@ std::string describe_runs(const Governed& governed) {
   for (const auto& [test, sightings] : governed) {
     for (const Sighting& sighting : sightings) {
       runs.insert(sighting.run);
-      emulated |= sighting.result->device.starts_with("emulator");
+      emulated |= sighting.is_emulated();
     }
   }
   return counted(runs.size(), "run") + (emulated ? ", emulated" : "");

@@ -154,7 +154,7 @@ std::optional<std::string> Draft::arch(std::string_view name, const Location& wh
   const std::string lower = to_lower(trim(name));
   const std::string stem = lower.substr(0, lower.find_first_not_of("0123456789abcdef", 3));
   if (!lower.starts_with("gfx") || lint::archs_named_in(stem) == 0) {
-    lose(where, fmt::format("left out for '{}', which is no arch that we know", name));
+    lose_unknown_arch(where, name);
     return std::nullopt;
   }
   return find_arch(stem) != nullptr ? stem : stem + "*";
@@ -179,6 +179,10 @@ void Draft::add(DraftRule rule) {
 void Draft::lose(const Location& where, const std::string& what) {
   const auto known = std::ranges::find(losses_, what, &Loss::what);
   ++(known != losses_.end() ? *known : losses_.emplace_back(Loss{where, what})).count;
+}
+
+void Draft::lose_unknown_arch(const Location& where, std::string_view name) {
+  lose(where, fmt::format("left out for '{}', which is no arch that we know", name));
 }
 
 ImportedList Draft::finish(const ForeignFile& source, std::string format) {

@@ -67,6 +67,7 @@ class Draft {
   void add(DraftRule rule);
   /// Losses of the same wording are counted, and reported at the first.
   void lose(const Location& where, const std::string& what);
+  void lose_unknown_arch(const Location& where, std::string_view name);
 
   ImportedList finish(const ForeignFile& source, std::string format);
 

@@ -146,8 +146,7 @@ class DisabledTestsReader {
       return;
     }
     after_prose_ = false;
-    for (const std::string& arch : preprocessor_.unknown_archs())
-      draft_.lose(where, fmt::format("left out for '{}', which is no arch that we know", arch));
+    for (const std::string& arch : preprocessor_.unknown_archs()) draft_.lose_unknown_arch(where, arch);
     std::vector<std::string> archs;
     for (const Arch* arch : lint::archs_in(preprocessor_.active())) archs.emplace_back(arch->name);
     if (archs.empty()) return;

@@ -52,7 +52,7 @@ std::vector<std::string> disabled_archs(const YamlNode& places, const Location& 
     } else if (find_arch(place) != nullptr) {
       archs.push_back(place);
     } else {
-      draft.lose(where, fmt::format("left out for '{}', which is no arch that we know", place));
+      draft.lose_unknown_arch(where, place);
     }
   }
   if (other_system) draft.lose(where, kOtherSystemLoss);
