@@ -14,6 +14,9 @@
 namespace wavecheck {
 
 inline constexpr std::string_view kResultsFileName = "results.jsonl";
+/// Beside it: the same results as JUnit XML, and those of the run that it replaced.
+inline constexpr std::string_view kJunitFileName = "junit.xml";
+inline constexpr std::string_view kPreviousResultsFileName = "previous.jsonl";
 inline constexpr int kMostPartitions = 100000;
 
 /// The "run" line.

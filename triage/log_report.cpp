@@ -81,8 +81,9 @@ bool PassedTests::has(std::string_view test) const {
   if (known(pass_key(test))) return true;
   const std::size_t separator = test.find("::");
   if (separator == std::string_view::npos || known(skip_key(test))) return false;
-  // unittest names a file only in a traceback, so its passes come without one.
-  return known(pass_key(test.substr(separator + 2))) || known(pass_key(test.substr(0, separator)));
+  // unittest names a file only in a traceback, so its passes and skips come without one.
+  const std::string_view name = test.substr(separator + 2);
+  return !known(skip_key(name)) && (known(pass_key(name)) || known(pass_key(test.substr(0, separator))));
 }
 
 void put_main_failure_first(std::vector<Failure>& failures) {

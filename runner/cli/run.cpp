@@ -131,7 +131,7 @@ ExitStatus RunCommand::run() {
   progress.reset();
 
   const Summary summary({log.close()}, Coverage::OwnPartition);
-  write_own_file(folder / "junit.xml", junit_xml(summary));
+  write_own_file(folder / kJunitFileName, junit_xml(summary));
   reports.publish(summary);
   log_info(signal == 0 ? "the results are in " + folder.string()
                        : "interrupted; the same command with --resume runs the rest");

@@ -50,8 +50,9 @@ ResultLog::ResultLog(const fs::path& folder, const RunHeader& header, bool resum
     take_over(read_run(writer_.file()), header);
     return;
   }
-  if (writer_.holds_run()) write_own_file(folder / "previous.jsonl", MappedFile(writer_.file()).text());
-  fs::remove(folder / "junit.xml");
+  if (writer_.holds_run())
+    write_own_file(folder / kPreviousResultsFileName, MappedFile(writer_.file()).text());
+  fs::remove(folder / kJunitFileName);
   writer_.start(header);
 }
 

@@ -89,6 +89,16 @@ TEST(Causes, AreSortedAgainstTheBaseline) {
   EXPECT_THAT(triage.fixed, IsEmpty()) << "a test that did not run is not fixed";
 }
 
+TEST(Causes, DoNotCallASkippedTestFixedBecauseItsFilePassed) {
+  const auto main = scan_all({"FAILED a.py::T::test_b - KeyError: 1\n"});
+  const auto run_with = [](const std::string& verdict) {
+    return scan_all(
+        {"test_b (__main__.T.test_b) ... " + verdict + "\n{\"file\": \"a.py\", \"passed\": true}\n"});
+  };
+  EXPECT_THAT(find_causes(run_with("ok"), main).fixed, ElementsAre("a.py::T::test_b"));
+  EXPECT_THAT(find_causes(run_with("skipped 'no GPU'"), main).fixed, IsEmpty());
+}
+
 TEST(Causes, OnAnotherArchAreNoExcuse) {
   const auto main = scan_all({"Runner name: mi300\nFAILED a.py::t - RuntimeError: HIP out of memory\n"});
   const auto now = scan_all({"Runner name: mi355\nFAILED a.py::t - RuntimeError: HIP out of memory\n"});

@@ -34,6 +34,15 @@ TEST_F(Inputs, ReadGitHubsDownloadOncePerJob) {
   }
 }
 
+TEST_F(Inputs, ReadALogThatLiesInAResultFolder) {
+  here.write("wavecheck.yaml", "version: 1\ntests: [{kind: command, name: smoke, command: ['true']}]\n");
+  for (int run = 0; run < 2; ++run) ASSERT_EQ(here.wavecheck({"run", "--out", "out"}).status, 0);
+  EXPECT_EQ(read("out").size(), 1);
+  here.write("out/job.log", oom_log);
+  EXPECT_EQ(read("out").size(), 2);
+  EXPECT_EQ(here.wavecheck({"triage", "out"}).status, 1);
+}
+
 TEST_F(Inputs, ReadStandardInput) {
   here.write("job.log", oom_log);
   const test::Outcome outcome = here.run(

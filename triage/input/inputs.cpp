@@ -95,7 +95,7 @@ class FileReader {
 };
 
 /// GitHub's download has each job twice: whole as "3_job.txt", and by step in "job/". Our own result folders
-/// repeat results.jsonl as JUnit XML and logs.
+/// repeat results.jsonl as JUnit XML, and keep an earlier run.
 class Duplicates {
  public:
   void add(const fs::path& path) {
@@ -110,7 +110,8 @@ class Duplicates {
 
   bool has(const fs::path& path) const {
     if (job_folders_.contains(path.parent_path())) return true;
-    return path.filename() != kResultsFileName && result_folders_.contains(path.parent_path());
+    const bool is_ours = path.filename() == kJunitFileName || path.filename() == kPreviousResultsFileName;
+    return is_ours && result_folders_.contains(path.parent_path());
   }
 
  private:
