@@ -103,8 +103,6 @@ const Arch& require_arch(std::string_view name, const Location& where) {
   fail_unknown_arch(name, where, false);
 }
 
-std::string_view platform_name(Vendor vendor) { return vendor == Vendor::Amd ? "rocm" : "cuda"; }
-
 ArchSelection select_archs(std::string_view selector, const Location& where) {
   if (const Arch* arch = find_arch(selector)) return {ArchScope::Arch, {arch}};
   const std::string word = to_lower(trim(selector));

@@ -35,9 +35,6 @@ const Arch* find_arch(std::string_view name);
 /// Like find_arch, but an unknown name is an InputError with a suggestion.
 const Arch& require_arch(std::string_view name, const Location& where = {});
 
-/// "rocm" or "cuda".
-std::string_view platform_name(Vendor vendor);
-
 /// How narrowly a selector names archs; greater is narrower. A wildcard counts as a family.
 enum class ArchScope { Any, Vendor, Family, Arch };
 

@@ -47,8 +47,7 @@ std::vector<Finding> find_dependence_on_poison(const CheckSetting& setting, cons
     const Execution again =
         execute(setting.device, setting.launch, code, starting_contents(setting.tensors, poison));
     if (has_error(again.report.findings)) return again.report.findings;
-    if (!again.report.completed)
-      throw CannotJudge("the kernel did not complete, and the device does not say why");
+    require_explained(again.report);
     for (const auto& [name, expected] : setting.tensors.outputs) {
       const Tensor& actual = again.tensors.at(name);
       const Comparison comparison = compare(actual, expected, setting.tolerance_of(name));
@@ -123,6 +122,7 @@ void check_launch(const CheckSetting& setting, LaunchResult& result) {
   const Execution execution =
       execute(setting.device, setting.launch, code, starting_contents(setting.tensors, poison_for));
   const ExecutionReport& report = execution.report;
+  require_explained(report);
   result.inexact_instructions = report.inexact_instructions;
   result.wave_instructions = report.wave_instructions;
   std::vector<Finding> findings = report.findings;
@@ -131,8 +131,6 @@ void check_launch(const CheckSetting& setting, LaunchResult& result) {
       findings.push_back(std::move(finding));
     for (Finding& finding : changed_inputs(setting.launch, setting.tensors, execution.tensors))
       findings.push_back(std::move(finding));
-  } else if (!has_error(findings)) {
-    throw CannotJudge("the kernel did not complete, and the device does not say why");
   }
   if (has_error(findings)) {
     findings = explain_by_experiment(setting, code, report, std::move(findings));

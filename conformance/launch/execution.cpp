@@ -110,6 +110,11 @@ Execution execute(Device& device, const Launch& launch, const KernelCode& code, 
   return execution;
 }
 
+void require_explained(const ExecutionReport& report) {
+  if (!report.completed && !has_error(report.findings))
+    throw CannotJudge("the kernel did not complete, and the device does not say why");
+}
+
 TensorMap starting_contents(const LaunchTensors& tensors, Tensor (*start)(const Tensor&)) {
   TensorMap contents = tensors.inputs;
   for (const auto& [name, reference] : tensors.outputs) {

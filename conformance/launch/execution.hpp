@@ -26,6 +26,9 @@ struct Execution {
 /// Runs the launch once on these contents.
 Execution execute(Device& device, const Launch& launch, const KernelCode& code, const TensorMap& contents);
 
+/// Throws CannotJudge if the kernel did not complete and no finding says why.
+void require_explained(const ExecutionReport& report);
+
 /// The inputs, and each output that is not one of them as `start` makes it from its reference.
 TensorMap starting_contents(const LaunchTensors& tensors, Tensor (*start)(const Tensor&));
 

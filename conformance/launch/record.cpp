@@ -103,8 +103,7 @@ void record_launch(const Launch& launch, const LaunchTensors& tensors, Device& d
   for (const auto poison : kRecordingPoisons) {
     Execution execution = execute(device, launch, code, starting_contents(tensors, poison));
     result.findings = execution.report.findings;
-    if (!execution.report.completed && !has_error(result.findings))
-      throw CannotJudge("the kernel did not complete");
+    require_explained(execution.report);
     if (has_error(result.findings)) return;
     runs.push_back(std::move(execution.tensors));
   }
