@@ -199,7 +199,15 @@ ResultWriter::ResultWriter(const fs::path& folder) : file_(folder / kResultsFile
   if (!lock_soon(descriptor_.get())) {
     throw InputError({folder.string()}, "another run is writing here; give this one its own --out");
   }
-  if (fs::is_regular_file(file_)) size_ = MappedFile(file_).text().rfind('\n') + 1;
+  if (fs::is_regular_file(file_)) {
+    const MappedFile existing(file_);
+    size_ = existing.text().rfind('\n') + 1;
+    // An editor may have saved a whole last line without its end.
+    if (Json::accept(existing.text().substr(size_))) {
+      if (!write_all(descriptor_.get(), "\n")) fail();
+      size_ = existing.text().size() + 1;
+    }
+  }
   drop_partial_line();
 }
 

@@ -38,6 +38,16 @@ TEST(ResultFolder, ReadsBackWhatWasWritten) {
   EXPECT_THAT(runs[0].finished_tests(), testing::Contains("t.py"));
 }
 
+TEST(ResultFolder, KeepsAWholeLastLineThatLacksItsEnd) {
+  const Workspace workspace;
+  ResultWriter(workspace.path()).start({.tests = {"a", "b"}});
+  workspace.write("results.jsonl",
+                  workspace.read("results.jsonl") + R"({"type":"result","id":"a","status":"fail"})");
+  ResultWriter resumed(workspace.path());
+  resumed.append({.id = "b", .status = Status::Pass});
+  EXPECT_EQ(read_run(resumed.file()).results.size(), 2U);
+}
+
 TEST(ResultFolder, IgnoresOnlyALastLineThatWasCutShort) {
   const Workspace workspace;
   const std::string good = "{\"type\":\"result\",\"id\":\"a\",\"status\":\"pass\"}\r\n";
