@@ -159,9 +159,9 @@ class Emulator final : public Device {
 
     bool raced = std::ranges::count(result.faults, "race", &Fault::id) > 0;
     if (signalled && report_.completed && !raced) {
-      for (const Fault& race : find_races_in_other_order(run)) {
-        add_distinct(report_.findings, finding_of(race));
-        raced = true;
+      for (const Fault& fault : find_faults_in_other_order(run)) {
+        add_distinct(report_.findings, finding_of(fault));
+        raced |= fault.id == "race";
       }
     }
 

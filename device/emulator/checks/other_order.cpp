@@ -14,11 +14,14 @@ RunResult rerun_in_order(Run run, bool last_wave_first) {
 
 }  // namespace
 
-std::vector<Fault> find_races_in_other_order(const Run& run) {
-  std::vector<Fault> races = rerun_in_order(run, true).faults;
-  std::erase_if(races, [](const Fault& fault) { return fault.id != "race"; });
+std::vector<Fault> find_faults_in_other_order(const Run& run) {
+  std::vector<Fault> faults = rerun_in_order(run, true).faults;
+  std::erase_if(faults, [](const Fault& fault) {
+    return fault.id == kUnwrittenRead || fault.id == kOrderedBySignal || fault.id == kMadeNan ||
+           fault.id == kMadeInfinity;
+  });
   rerun_in_order(run, false);
-  return races;
+  return faults;
 }
 
 }  // namespace wavecheck::emulator
