@@ -81,6 +81,22 @@ const Rule* predecessor(const Policy& before, const Rule& rule, const TestPatter
   return best;
 }
 
+bool only_tightens(const Rule& rule) {
+  return rule.action == RuleAction::Tolerance && rule.tolerance == Tolerance::exact();
+}
+
+/// The patterns of an old rule for which no rule sets a tolerance any more, on some arch.
+std::vector<std::string> abandoned_tests(const Policy& now, const Rule& old) {
+  std::vector<std::string> tests;
+  for (const TestPattern& pattern : old.tests) {
+    const auto is_abandoned = [&](const Arch& arch) {
+      return old.scope_for(arch) && predecessor(now, old, pattern, arch) == nullptr;
+    };
+    if (std::ranges::any_of(all_archs(), is_abandoned)) tests.push_back(pattern.text());
+  }
+  return tests;
+}
+
 std::string rule_change(const Policy& before, const Rule& rule) {
   std::vector<std::string> new_tests;
   std::vector<const Arch*> new_archs;
@@ -98,8 +114,7 @@ std::string rule_change(const Policy& before, const Rule& rule) {
   }
   std::ranges::sort(new_archs);
   std::vector<std::string> changes;
-  const bool only_tightens = rule.action == RuleAction::Tolerance && rule.tolerance == Tolerance::exact();
-  if (!new_tests.empty() && !only_tightens)
+  if (!new_tests.empty() && !only_tightens(rule))
     changes.push_back(fmt::format("adds {} for {} on {}", describe_action(rule), list_a_few(new_tests),
                                   describe_archs(new_archs)));
   if (!loosened.empty())
@@ -152,6 +167,15 @@ std::vector<lint::Issue> find_new_waivers(const WaiverSet& before, const WaiverS
   for (const Rule& rule : now.rules) {
     if (const std::string change = rule_change(old_policy, rule); !change.empty())
       issues.push_back(new_waiver_issue(rule.location, change, rule.reason));
+  }
+  const Policy new_policy(now.rules);
+  for (const Rule& old : before.rules) {
+    if (!only_tightens(old)) continue;
+    if (const std::vector<std::string> tests = abandoned_tests(new_policy, old); !tests.empty()) {
+      issues.push_back(
+          new_waiver_issue({old.location.file},
+                           fmt::format("the change drops the `exact` rule for {}", list_a_few(tests)), ""));
+    }
   }
 
   std::multimap<std::string, const Waiver*> unclaimed;

@@ -64,6 +64,17 @@ class Audit : public ::testing::Test {
   int runs = 0;
 };
 
+TEST_F(Audit, ReportsThatAnExactRuleIsGone) {
+  project.write("test/test_x.py", "def test_a(): pass\n");
+  const std::string exact =
+      "tests: test/test_x.py, action: tolerance, tolerance: exact, class: numeric-drift";
+  rules({exact + ", arch: [gfx942, gfx950]"});
+  project.commit("Tighten", "first", "2024-01-01");
+  EXPECT_THAT(against_base(), testing::Not(HasSubstr("new-waiver")));
+  rules({exact + ", arch: [gfx942]"});
+  EXPECT_THAT(against_base(), HasSubstr("drops the `exact` rule for test/test_x.py"));
+}
+
 TEST_F(Audit, ListsEveryKindOfWaiverWithItsOrigin) {
   project.write("test/test_x.py", kSkippedTest);
   const std::string first = project.commit("Skip", "first", "2024-01-01");
