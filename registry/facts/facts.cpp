@@ -41,6 +41,11 @@ RegistryFacts read_registry_facts(const python::Module& module, const Config& co
       facts.calls_pytest = true;
       if (node.parent().is(Kind::ExpressionStatement)) note_first(facts.lost_status_line, node);
     }
+    if (node.child(Field::Function).text() == "unittest.main" &&
+        node.parent().is(Kind::ExpressionStatement)) {
+      const Node exits = python::keyword_argument(node, "exit");
+      if (exits && exits.text() == "False") note_first(facts.lost_status_line, node);
+    }
     if (std::ranges::count(config.server_launchers, python::callee_name(node)) > 0)
       note_first(facts.server_launch_line, node);
   }

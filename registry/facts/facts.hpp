@@ -104,7 +104,7 @@ std::optional<Suppression> parse_suppression(std::string_view comment);
 struct RegistryFacts {
   python::RegisteredFile file;
   int unrun_test_case_line = 0;  // a TestCase class that the main block does not run
-  int lost_status_line = 0;      // a pytest.main() whose result does not become the exit status
+  int lost_status_line = 0;      // a main() whose result does not become the exit status
   int server_launch_line = 0;
   bool calls_pytest = false;
 };

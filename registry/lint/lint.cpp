@@ -15,11 +15,11 @@ namespace {
 // An import that breaks more files than this is reported once, where it is.
 constexpr std::size_t kMostFilesPerFault = 5;
 
-std::set<std::string, std::less<>> chosen_ids(const std::vector<std::string>& only) {
+std::set<std::string, std::less<>> chosen_ids(const LintOptions& options) {
   std::vector<std::string> words = lint_rule_ids();
   words.insert(words.end(), {"portability", "registry"});
   std::set<std::string, std::less<>> asked;
-  for (const std::string& list : only) {
+  for (const std::string& list : options.only) {
     for (const std::string_view written : split(list, ',')) {
       const std::string word = to_lower(trim(written));
       if (std::ranges::count(words, word) == 0)
@@ -27,6 +27,11 @@ std::set<std::string, std::less<>> chosen_ids(const std::vector<std::string>& on
       asked.insert(word);
     }
   }
+  // Asked for by name, a rule that has nothing to compare with would pass without running.
+  if (asked.contains("unresolved-import") && options.against.empty())
+    throw InputError("--only unresolved-import needs --against PKG=DIR");
+  if (asked.contains("lost-coverage") && !options.base)
+    throw InputError("--only lost-coverage needs --base REV");
   std::set<std::string, std::less<>> ids;
   for (const RuleInfo& rule : lint_rules()) {
     const std::string_view group = rule.group == RuleInfo::Group::Registry ? "registry" : "portability";
@@ -47,7 +52,7 @@ struct Checked {
 class Linter {
  public:
   Linter(Project& project, const LintOptions& options)
-      : project_(project), options_(options), ids_(chosen_ids(options.only)) {}
+      : project_(project), options_(options), ids_(chosen_ids(options)) {}
 
   Extent extent() const {
     const auto needs_all_code = [&](const RuleInfo& rule) {

@@ -47,8 +47,8 @@ void check_main_block(const PythonFile& file, Issues& issues) {
   }
   if (facts.lost_status_line != 0) {
     report(facts.lost_status_line, "status",
-           "the result of pytest.main() is dropped, so the file passes when its tests fail; write "
-           "sys.exit(pytest.main(...))");
+           "the result of main() is dropped, so the file passes when its tests fail; write "
+           "sys.exit(pytest.main(...)), or unittest.main() without exit=False");
   }
 }
 

@@ -198,6 +198,19 @@ TEST_F(Lint, ChecksRegistrations) {
                   "bad-registration error test/registered/e.py:1", "no-main error test/registered/e.py:2"));
 }
 
+TEST_F(Lint, SeesAUnittestMainThatDoesNotExit) {
+  registered(
+      "a.py",
+      "register_amd_ci(est_time=1, suite='s')\nif __name__ == '__main__': unittest.main(exit=False)\n");
+  EXPECT_THAT(findings({"--only", "no-main"}), ElementsAre("no-main error test/registered/a.py:2"));
+}
+
+TEST_F(Lint, RefusesToRunOnlyARuleThatHasNothingToCompareWith) {
+  registered("a.py", kOnAmd);
+  EXPECT_THAT(lint({"--only", "unresolved-import"}).err, HasSubstr("needs --against"));
+  EXPECT_THAT(lint({"--only", "lost-coverage"}).err, HasSubstr("needs --base"));
+}
+
 TEST_F(Lint, HasBothTaxonomies) {
   registered("kernels/a.py", kOnAmd);
   registered("kernels/ops/norm/b.py", kOnAmd);
