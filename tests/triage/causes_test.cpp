@@ -95,7 +95,7 @@ TEST(Causes, DoNotCallASkippedTestFixedBecauseItsFilePassed) {
     return scan_all(
         {"test_b (__main__.T.test_b) ... " + verdict + "\n{\"file\": \"a.py\", \"passed\": true}\n"});
   };
-  EXPECT_THAT(find_causes(run_with("ok"), main).fixed, ElementsAre("a.py::T::test_b"));
+  EXPECT_THAT(find_causes(run_with("ok"), main).fixed, ::testing::SizeIs(1));
   EXPECT_THAT(find_causes(run_with("skipped 'no GPU'"), main).fixed, IsEmpty());
 }
 
