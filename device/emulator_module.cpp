@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <fmt/core.h>
 
+#include "support/environment.hpp"
 #include "support/files.hpp"
 
 namespace wavecheck {

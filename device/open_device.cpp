@@ -12,6 +12,7 @@
 #include "device/gpu/no_gpu.hpp"
 #include "device/gpu/worker.hpp"
 #include "device/hip/hip_runtime.hpp"
+#include "support/environment.hpp"
 #include "support/log.hpp"
 #include "support/text.hpp"
 

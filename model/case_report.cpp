@@ -7,6 +7,7 @@
 
 #include "model/json_fields.hpp"
 #include "support/descriptor.hpp"
+#include "support/environment.hpp"
 #include "support/files.hpp"
 
 namespace wavecheck {

@@ -14,7 +14,8 @@ enum class ExitStatus {
 
 /// Bad input outranks a failure, and a failure outranks a missing verdict.
 constexpr ExitStatus worst(ExitStatus a, ExitStatus b) {
-  for (const ExitStatus status : {ExitStatus::BadInput, ExitStatus::Failed, ExitStatus::CannotJudge}) {
+  for (const ExitStatus status :
+       {ExitStatus::BadInput, ExitStatus::SuiteFailed, ExitStatus::Failed, ExitStatus::CannotJudge}) {
     if (a == status || b == status) return status;
   }
   return ExitStatus::Ok;

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "support/files.hpp"
+#include "support/environment.hpp"
 
 namespace wavecheck {
 

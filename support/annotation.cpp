@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "support/environment.hpp"
 #include "support/escape.hpp"
 #include "support/files.hpp"
 

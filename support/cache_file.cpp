@@ -1,6 +1,7 @@
 #include "support/cache_file.hpp"
 
 #include "support/digest.hpp"
+#include "support/environment.hpp"
 #include "support/error.hpp"
 #include "support/log.hpp"
 

@@ -83,15 +83,6 @@ class TempDir {
 /// component and skip hidden names; `**` is any number of folders.
 std::vector<fs::path> expand_glob(const fs::path& root, std::string_view pattern);
 
-/// $WAVECHECK_CACHE, else $XDG_CACHE_HOME/wavecheck, else ~/.cache/wavecheck. It may not exist yet.
-fs::path cache_directory();
-/// The running program's own file.
-fs::path program_path();
-/// The first executable of that name on $PATH.
-std::optional<fs::path> find_program(std::string_view name);
-
-std::optional<std::string> environment_variable(const char* name);
-
 inline std::span<const std::byte> bytes_of(std::string_view text) {
   return {reinterpret_cast<const std::byte*>(text.data()), text.size()};
 }

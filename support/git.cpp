@@ -1,13 +1,11 @@
 #include "support/git.hpp"
 
 #include <fmt/format.h>
-#include <git2/sys/hashsig.h>
 #include <sys/stat.h>
 
 #include <algorithm>
 #include <cstring>
 #include <set>
-#include <tuple>
 
 #include "support/error.hpp"
 #include "support/files.hpp"
@@ -15,17 +13,6 @@
 
 namespace wavecheck::git {
 namespace {
-
-void start_libgit2() {
-  static const bool started = [] {
-    git_libgit2_init();
-    // A walk of the history touches each tree once or twice, so a large cache only costs memory.
-    git_libgit2_opts(GIT_OPT_SET_CACHE_MAX_SIZE, static_cast<ssize_t>(32) << 20U);
-    git_libgit2_opts(GIT_OPT_ENABLE_STRICT_HASH_VERIFICATION, 0);
-    return true;
-  }();
-  static_cast<void>(started);
-}
 
 void list_tree(git_repository* repository, const git_tree* tree, const std::string& folder,
                const std::function<void(const std::string&, const git_oid&)>& visit) {
@@ -118,27 +105,18 @@ class WorkTreeWalk {
   std::vector<File> files_;
 };
 
-using Signature = std::unique_ptr<git_hashsig, Deleter<git_hashsig_free>>;
-
-Signature signature_of(const std::string& content) {
-  const auto options =
-      static_cast<git_hashsig_option_t>(GIT_HASHSIG_SMART_WHITESPACE | GIT_HASHSIG_ALLOW_SMALL_FILES);
-  return acquire<git_hashsig_free>("compare files", git_hashsig_create, content.data(), content.size(),
-                                   options);
-}
-
-struct RenameCandidate {
-  int score = 0;
-  const File* from = nullptr;
-  const File* to = nullptr;
-};
-
-/// Percent similarity, doubled, so that an unchanged base name can break ties.
-int rename_score(const File& from, const File& to, int similarity) {
-  return 2 * similarity + (fs::path(from.path).filename() == fs::path(to.path).filename() ? 1 : 0);
-}
-
 }  // namespace
+
+void start_libgit2() {
+  static const bool started = [] {
+    git_libgit2_init();
+    // A walk of the history touches each tree once or twice, so a large cache only costs memory.
+    git_libgit2_opts(GIT_OPT_SET_CACHE_MAX_SIZE, static_cast<ssize_t>(32) << 20U);
+    git_libgit2_opts(GIT_OPT_ENABLE_STRICT_HASH_VERIFICATION, 0);
+    return true;
+  }();
+  static_cast<void>(started);
+}
 
 void check(int status, std::string_view doing) {
   if (status >= 0) return;
@@ -264,42 +242,6 @@ std::optional<std::string> head_commit(const fs::path& folder) {
   } catch (const InputError&) {
     return std::nullopt;
   }
-}
-
-std::map<std::string, std::string> find_renames(const std::vector<File>& removed,
-                                                const ContentReader& read_removed,
-                                                const std::vector<File>& added,
-                                                const ContentReader& read_added) {
-  constexpr int kLeastSimilarity = 50;
-  constexpr int kIdentical = 101;
-  if (removed.empty()) return {};
-  start_libgit2();
-  std::vector<RenameCandidate> candidates;
-  std::vector<Signature> signatures;
-  for (const File& to : added) {
-    const std::size_t before = candidates.size();
-    for (const File& from : removed) {
-      if (from.blob == to.blob) candidates.push_back({rename_score(from, to, kIdentical), &from, &to});
-    }
-    if (candidates.size() > before) continue;
-    const Signature signature = signature_of(read_added(to));
-    for (std::size_t index = 0; index < removed.size(); ++index) {
-      if (index == signatures.size()) signatures.push_back(signature_of(read_removed(removed[index])));
-      const int similarity = git_hashsig_compare(signatures[index].get(), signature.get());
-      if (similarity >= kLeastSimilarity)
-        candidates.push_back({rename_score(removed[index], to, similarity), &removed[index], &to});
-    }
-  }
-  std::ranges::sort(candidates, {},
-                    [](const RenameCandidate& pair) { return std::tuple(-pair.score, pair.to, pair.from); });
-  std::map<std::string, std::string> renames;
-  std::set<const File*> taken;
-  for (const RenameCandidate& candidate : candidates) {
-    if (!renames.contains(candidate.to->path) && taken.insert(candidate.from).second) {
-      renames.emplace(candidate.to->path, candidate.from->path);
-    }
-  }
-  return renames;
 }
 
 }  // namespace wavecheck::git

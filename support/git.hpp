@@ -4,7 +4,6 @@
 #include <array>
 #include <filesystem>
 #include <functional>
-#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -24,6 +23,8 @@ struct File {
   std::string path;
   BlobId blob{};
 };
+
+using ContentReader = std::function<std::string(const File&)>;
 
 /// Chooses files by path.
 using PathFilter = std::function<bool(std::string_view)>;
@@ -65,14 +66,5 @@ class Repository {
 
 /// The commit checked out at `folder`, if it is in a readable repository.
 std::optional<std::string> head_commit(const std::filesystem::path& folder);
-
-using ContentReader = std::function<std::string(const File&)>;
-
-/// Pairs added files with the removed ones that they were renamed from, as git does: the same
-/// content, else at least half of it. Maps the new path to the old one.
-std::map<std::string, std::string> find_renames(const std::vector<File>& removed,
-                                                const ContentReader& read_removed,
-                                                const std::vector<File>& added,
-                                                const ContentReader& read_added);
 
 }  // namespace wavecheck::git

@@ -9,6 +9,7 @@
 #include "support/cache_file.hpp"
 #include "support/files.hpp"
 #include "support/git_handle.hpp"
+#include "support/git_renames.hpp"
 
 namespace wavecheck::git {
 namespace {

@@ -19,6 +19,9 @@ struct Deleter {
 using CommitHandle = std::unique_ptr<git_commit, Deleter<git_commit_free>>;
 using TreeHandle = std::unique_ptr<git_tree, Deleter<git_tree_free>>;
 
+/// Comes before any other use of libgit2; only the first call does anything.
+void start_libgit2();
+
 /// Throws an InputError with libgit2's own explanation if `status` is a failure.
 void check(int status, std::string_view doing);
 

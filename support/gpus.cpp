@@ -7,6 +7,7 @@
 #include <charconv>
 #include <map>
 
+#include "support/environment.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"

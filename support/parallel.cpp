@@ -9,6 +9,7 @@
 #include <thread>
 #include <vector>
 
+#include "support/environment.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"

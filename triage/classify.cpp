@@ -25,7 +25,7 @@ std::string_view general_kind_of(FailureClass failure_class) {
     case FailureClass::CompileError:
       return "source-error";
     case FailureClass::Unknown:
-      return unexplained_kind;
+      return kUnexplainedKind;
     default:
       return {};
   }
@@ -64,13 +64,13 @@ Diagnosis classify_within(FailureClass recorded, std::string_view output, std::s
 }
 
 Diagnosis diagnosis_from(const Rule& rule, std::string_view message) {
-  constexpr std::size_t max_lines = 12;
-  constexpr std::size_t max_line_bytes = 400;
+  constexpr std::size_t kMaxLines = 12;
+  constexpr std::size_t kMaxLineBytes = 400;
   Diagnosis diagnosis = diagnosis_by(rule);
   const std::string text = printable(message);
   for (const std::string_view line : split_lines(text)) {
-    if (diagnosis.excerpt.size() == max_lines) break;
-    diagnosis.excerpt.push_back({std::ssize(diagnosis.excerpt), shorten(line, max_line_bytes)});
+    if (diagnosis.excerpt.size() == kMaxLines) break;
+    diagnosis.excerpt.push_back({std::ssize(diagnosis.excerpt), shorten(line, kMaxLineBytes)});
   }
   diagnosis.evidence = diagnosis.gist =
       text.empty() ? "failed with no message" : diagnosis.excerpt.front().text;

@@ -14,8 +14,8 @@
 namespace wavecheck::triage {
 namespace {
 
-constexpr std::size_t max_passed_tests = std::size_t{1} << 21;
-constexpr std::size_t signature_bytes = 160;
+constexpr std::size_t kMaxPassedTests = std::size_t{1} << 21;
+constexpr std::size_t kSignatureBytes = 160;
 
 std::uint64_t pass_key(std::string_view test) { return std::hash<std::string_view>{}(test); }
 std::uint64_t skip_key(std::string_view test) { return ~pass_key(test); }
@@ -30,7 +30,7 @@ std::string without_particulars(std::string text) {
   RE2::GlobalReplace(&text, temporary, "#");
   RE2::GlobalReplace(&text, quantity, "#");
   RE2::GlobalReplace(&text, repeats, "#");
-  return shorten(text, signature_bytes);
+  return shorten(text, kSignatureBytes);
 }
 
 /// "Mismatched elements" or "assert False" reads alike for unrelated faults, so the test's file is part of
@@ -54,7 +54,7 @@ bool is_told_apart_by_test(const Diagnosis& diagnosis) {
 
 std::string signature_of(const Failure& failure) {
   const Diagnosis& diagnosis = failure.diagnosis;
-  if (diagnosis.kind == knock_on_kind) return diagnosis.kind;
+  if (diagnosis.kind == kNockOnKind) return diagnosis.kind;
   std::string signature = std::string(to_string(diagnosis.failure_class)) + "/" + diagnosis.kind + ": " +
                           without_particulars(diagnosis.gist);
   if (is_told_apart_by_test(diagnosis) && !failure.test.empty()) {
@@ -71,7 +71,7 @@ void PassedTests::add_pass(std::string_view test) { add(pass_key(test)); }
 void PassedTests::add_skip(std::string_view test) { add(skip_key(test)); }
 
 void PassedTests::add(std::uint64_t key) {
-  if (keys_.size() < max_passed_tests) keys_.push_back(key);
+  if (keys_.size() < kMaxPassedTests) keys_.push_back(key);
   sorted_ = false;
 }
 
@@ -103,7 +103,7 @@ void put_main_failure_first(std::vector<Failure>& failures) {
   for (std::size_t i = 0; i < failures.size(); ++i) {
     const Diagnosis& diagnosis = failures[i].diagnosis;
     const bool says_little =
-        diagnosis.failure_class == FailureClass::Unknown || diagnosis.kind == knock_on_kind;
+        diagnosis.failure_class == FailureClass::Unknown || diagnosis.kind == kNockOnKind;
     order.emplace_back(says_little, diagnosis.guessed, -tally_of[i]->count, tally_of[i]->first, i);
   }
   std::ranges::sort(order);

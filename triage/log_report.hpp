@@ -17,7 +17,7 @@ struct RunRecord;
 namespace wavecheck::triage {
 
 /// The kind of a job that only reports the failure of another.
-inline constexpr std::string_view knock_on_kind = "knock-on";
+inline constexpr std::string_view kNockOnKind = "knock-on";
 
 struct Failure {
   std::string test;  // empty if the job failed outside any test

@@ -1,6 +1,7 @@
 #include "conformance/engine/project_root.hpp"
 
 #include "registry/manifest.hpp"
+#include "support/environment.hpp"
 
 namespace wavecheck::engine {
 namespace {

@@ -11,10 +11,10 @@
 namespace wavecheck::recipe {
 namespace {
 
-constexpr double throughput_slack = 0.005;
-constexpr double latency_slack = 0.02;
+constexpr double kThroughputSlack = 0.005;
+constexpr double kLatencySlack = 0.02;
 /// bench_serving shortens a random prompt by the tokenizer's special tokens.
-constexpr std::int64_t most_special_tokens = 2;
+constexpr std::int64_t kMostSpecialTokens = 2;
 
 double median_of(std::vector<double> values) {
   std::ranges::sort(values);
@@ -80,8 +80,7 @@ class Accounts {
     const auto off = std::ranges::count_if(lengths, [&](std::int64_t length) { return length != each; });
     if (total % result_.completed == 0 && off == 0) {
       if (each == wanted) return;
-      const bool special =
-          !stated && side == "input" && each < wanted && wanted - each <= most_special_tokens;
+      const bool special = !stated && side == "input" && each < wanted && wanted - each <= kMostSpecialTokens;
       report(fmt::format("each request has {} {} tokens, not {}", each, side, wanted),
              special ? Severity::Warning : Severity::Error);
     } else if (total % result_.completed != 0 || each != wanted) {
@@ -96,7 +95,7 @@ class Accounts {
   void check_throughput() {
     const double implied =
         static_cast<double>(result_.input_tokens + result_.output_tokens) / result_.seconds;
-    if (std::abs(implied - result_.total_throughput) <= throughput_slack * result_.total_throughput) return;
+    if (std::abs(implied - result_.total_throughput) <= kThroughputSlack * result_.total_throughput) return;
     findings_.push_back(
         {"claim-mismatch", Severity::Error,
          fmt::format("total_throughput is {:.4f}, but the tokens and the duration give {:.4f}",
@@ -107,7 +106,7 @@ class Accounts {
   void check_median(std::string_view name, double reported, const std::vector<double>& values) {
     if (std::ssize(values) != result_.completed) return;
     const double median = median_of(values);
-    if (std::abs(median - reported) <= latency_slack * reported) return;
+    if (std::abs(median - reported) <= kLatencySlack * reported) return;
     findings_.push_back({"claim-mismatch", Severity::Warning,
                          fmt::format("the median {} is {:.4f} ms, but the requests' own times give {:.4f}",
                                      name, reported, median),

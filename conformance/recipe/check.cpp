@@ -95,7 +95,7 @@ void check_bound(const Gate& gate, const Value& measured, std::vector<Finding>& 
                       fmt::format("{} is {:.6g}, {} {}", gate.metric, measured.value,
                                   low ? "under its floor of" : "over its ceiling of", bound),
                       gate.location,
-                      gate.metric != metric::gsm8k     ? FailureClass::PerfRegression
+                      gate.metric != metric::kGsm8k    ? FailureClass::PerfRegression
                       : measured.value >= 0.85 * bound ? FailureClass::NumericDrift
                                                        : FailureClass::WrongResult});
   if (std::abs(measured.value - bound) > measured.sampling_error) return;
@@ -109,7 +109,7 @@ void check_bound(const Gate& gate, const Value& measured, std::vector<Finding>& 
 void check_gate(const Gate& gate, CheckedRecipe& checked) {
   if (!gate.archs.empty() && std::ranges::find(gate.archs, checked.recipe.arch) == gate.archs.end()) return;
   bool applied = false;
-  for (const Row& row : gate.metric == metric::gsm8k ? checked.accuracy : checked.speed) {
+  for (const Row& row : gate.metric == metric::kGsm8k ? checked.accuracy : checked.speed) {
     const auto measured = row.values.find(gate.metric);
     if (measured == row.values.end() || (gate.concurrency && row.concurrency != gate.concurrency)) continue;
     check_bound(gate, measured->second, checked.findings);

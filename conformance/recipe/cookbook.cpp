@@ -7,6 +7,7 @@
 #include "conformance/recipe/accounting.hpp"
 #include "conformance/recipe/data.hpp"
 #include "conformance/recipe/evidence.hpp"
+#include "support/environment.hpp"
 #include "support/escape.hpp"
 #include "support/json.hpp"
 #include "support/process.hpp"
@@ -15,7 +16,7 @@
 namespace wavecheck::recipe {
 namespace {
 
-constexpr std::string_view benchmarks_suffix = "-benchmarks";
+constexpr std::string_view kBenchmarksSuffix = "-benchmarks";
 
 fs::path with_stem(const fs::path& path, const std::string& stem) {
   return path.parent_path() / (stem + path.extension().string());
@@ -112,14 +113,14 @@ bool is_cookbook_file(const fs::path& path) {
 
 fs::path config_of(const fs::path& path) {
   const std::string stem = path.stem().string();
-  return is_cookbook_file(path) && stem.ends_with(benchmarks_suffix)
-             ? with_stem(path, stem.substr(0, stem.size() - benchmarks_suffix.size()))
+  return is_cookbook_file(path) && stem.ends_with(kBenchmarksSuffix)
+             ? with_stem(path, stem.substr(0, stem.size() - kBenchmarksSuffix.size()))
              : path;
 }
 
 std::optional<std::vector<Recipe>> load_recipes(const fs::path& config, double timeout_seconds) {
   if (!is_cookbook_file(config)) return std::vector{load_recipe_file(config)};
-  const fs::path benchmarks = with_stem(config, config.stem().string().append(benchmarks_suffix));
+  const fs::path benchmarks = with_stem(config, config.stem().string().append(kBenchmarksSuffix));
   const Json output = evaluate_with_node(config, benchmarks, timeout_seconds);
   try {
     if (output.at("cells").is_null()) return std::nullopt;

@@ -12,10 +12,10 @@
 namespace wavecheck::recipe {
 namespace {
 
-constexpr int gsm8k_questions = 1319;
-constexpr double z_95 = 1.96;
+constexpr int kGsm8kQuestions = 1319;
+constexpr double kZ95 = 1.96;
 /// The standard error of a median over that of a mean, for a normal distribution.
-constexpr double median_inefficiency = 1.2533;
+constexpr double kMedianInefficiency = 1.2533;
 
 bool rounds_to(double value, const Figure& figure) {
   return std::abs(value - figure.value) <= 0.5 * std::pow(10.0, -figure.decimals) + 1e-12 * std::abs(value);
@@ -86,23 +86,23 @@ Value latency_value(const Latency& latency, const SpeedResult& result, bool mean
     throw InputError(result.location,
                      "the fields 'mean_ttft_ms' and 'mean_tpot_ms' are needed for mean latencies");
   const double error =
-      z_95 * latency.deviation.value_or(0) / std::sqrt(std::max(1.0, static_cast<double>(result.completed)));
-  return {mean ? *latency.mean : latency.median, false, mean ? error : error * median_inefficiency};
+      kZ95 * latency.deviation.value_or(0) / std::sqrt(std::max(1.0, static_cast<double>(result.completed)));
+  return {mean ? *latency.mean : latency.median, false, mean ? error : error * kMedianInefficiency};
 }
 
 void add_interactivity(std::map<std::string, Value>& values) {
-  const auto tpot = values.find(metric::tpot);
+  const auto tpot = values.find(metric::kTpot);
   if (tpot == values.end() || tpot->second.value <= 0) return;
   const double rate = 1000 / tpot->second.value;
-  values.try_emplace(metric::interactivity, Value{rate, tpot->second.recorded,
-                                                  rate * tpot->second.sampling_error / tpot->second.value});
+  values.try_emplace(metric::kInteractivity, Value{rate, tpot->second.recorded,
+                                                   rate * tpot->second.sampling_error / tpot->second.value});
 }
 
 std::map<std::string, Value> speed_values(const SpeedResult& result, double gpus, bool mean) {
-  std::map<std::string, Value> values{{metric::total_throughput, {result.total_throughput}},
-                                      {metric::per_gpu, {result.total_throughput / gpus}},
-                                      {metric::ttft, latency_value(result.ttft_ms, result, mean)},
-                                      {metric::tpot, latency_value(result.tpot_ms, result, mean)}};
+  std::map<std::string, Value> values{{metric::kTotalThroughput, {result.total_throughput}},
+                                      {metric::kPerGpu, {result.total_throughput / gpus}},
+                                      {metric::kTtft, latency_value(result.ttft_ms, result, mean)},
+                                      {metric::kTpot, latency_value(result.tpot_ms, result, mean)}};
   add_interactivity(values);
   return values;
 }
@@ -127,8 +127,8 @@ std::map<std::string, Value> baseline_values(const Run& run, const SpeedResult& 
        run.location});
   std::map<std::string, Value> values;
   for (const auto& [name, figure] : baseline.recorded) values[name] = {figure.value, true};
-  if (values.contains(metric::total_throughput)) {
-    values.try_emplace(metric::per_gpu, Value{values[metric::total_throughput].value / baseline.gpus, true});
+  if (values.contains(metric::kTotalThroughput)) {
+    values.try_emplace(metric::kPerGpu, Value{values[metric::kTotalThroughput].value / baseline.gpus, true});
   }
   add_interactivity(values);
   return values;
@@ -137,8 +137,8 @@ std::map<std::string, Value> baseline_values(const Run& run, const SpeedResult& 
 void add_ratios(const Run& run, const SpeedResult& own, Row& row, std::vector<Finding>& findings) {
   row.baseline = run.baseline->name;
   const std::map<std::string, Value> theirs = baseline_values(run, own, findings);
-  for (const auto& [ratio, base] : {std::pair(metric::baseline_throughput, metric::per_gpu),
-                                    std::pair(metric::baseline_interactivity, metric::interactivity)}) {
+  for (const auto& [ratio, base] : {std::pair(metric::kBaselineThroughput, metric::kPerGpu),
+                                    std::pair(metric::kBaselineInteractivity, metric::kInteractivity)}) {
     if (theirs.contains(base) && row.values.contains(base) && theirs.at(base).value > 0) {
       row.values[ratio] = {100 * row.values[base].value / theirs.at(base).value, theirs.at(base).recorded};
     } else if (run.claims.contains(ratio)) {
@@ -207,9 +207,9 @@ Row measure_accuracy(const Run& run, const Recipe& recipe, std::vector<Finding>&
                         fmt::format("{} questions were asked, not {}", *result.questions, *run.requests),
                         result.location});
   }
-  const int questions = std::max(1, result.questions.value_or(run.requests.value_or(gsm8k_questions)));
+  const int questions = std::max(1, result.questions.value_or(run.requests.value_or(kGsm8kQuestions)));
   Value accuracy{100 * result.score, false,
-                 100 * z_95 * std::sqrt(result.score * (1 - result.score) / questions)};
+                 100 * kZ95 * std::sqrt(result.score * (1 - result.score) / questions)};
   const double right = result.score * questions;
   if (result.rounded) {
     accuracy.alternatives = percentages_behind(result.score, questions);
@@ -218,7 +218,7 @@ Row measure_accuracy(const Run& run, const Recipe& recipe, std::vector<Finding>&
   }
   // A cookbook entry lists other evaluations beside GSM8K.
   for (const auto& [name, claim] : run.claims) row.values[name] = {claim.value, true};
-  row.values[metric::gsm8k] = accuracy;
+  row.values[metric::kGsm8k] = accuracy;
   check_claims(run, row, findings);
   return row;
 }

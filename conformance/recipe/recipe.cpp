@@ -12,22 +12,22 @@
 namespace wavecheck::recipe {
 namespace {
 
-constexpr int max_count = 100'000'000;
+constexpr int kMaxCount = 100'000'000;
 
 const std::vector<std::string>& speed_metrics() {
-  static const std::vector<std::string> names{metric::total_throughput,
-                                              metric::per_gpu,
-                                              metric::ttft,
-                                              metric::tpot,
-                                              metric::interactivity,
-                                              metric::baseline_throughput,
-                                              metric::baseline_interactivity};
+  static const std::vector<std::string> names{metric::kTotalThroughput,
+                                              metric::kPerGpu,
+                                              metric::kTtft,
+                                              metric::kTpot,
+                                              metric::kInteractivity,
+                                              metric::kBaselineThroughput,
+                                              metric::kBaselineInteractivity};
   return names;
 }
 
 std::optional<int> optional_count(const YamlNode& node, std::string_view key) {
   const auto value = node.find(key);
-  return value ? std::optional(static_cast<int>(value->integer(1, max_count))) : std::nullopt;
+  return value ? std::optional(static_cast<int>(value->integer(1, kMaxCount))) : std::nullopt;
 }
 
 std::string optional_text(const YamlNode& node, std::string_view key) {
@@ -81,7 +81,7 @@ Baseline read_baseline(const YamlNode& node, const fs::path& folder, int own_gpu
   return {node.required("name").text(), result_path(node, folder),
           optional_count(node, "gpus").value_or(own_gpus),
           read_figures(node, "recorded",
-                       {metric::total_throughput, metric::per_gpu, metric::tpot, metric::interactivity})};
+                       {metric::kTotalThroughput, metric::kPerGpu, metric::kTpot, metric::kInteractivity})};
 }
 
 Run read_speed_run(const YamlNode& node, const fs::path& folder, int gpus) {
@@ -108,7 +108,7 @@ Run read_accuracy_run(const YamlNode& node, const fs::path& folder) {
   return {node.location(),
           result_path(node, folder),
           optional_text(node, "revision"),
-          read_figures(node, "claims", {metric::gsm8k}),
+          read_figures(node, "claims", {metric::kGsm8k}),
           optional_count(node, "questions"),
           optional_count(node, "line")};
 }
@@ -116,7 +116,7 @@ Run read_accuracy_run(const YamlNode& node, const fs::path& folder) {
 Gate read_gate(const YamlNode& node) {
   node.allow_keys({"metric", "arch", "concurrency", "min", "max"});
   std::vector<std::string> metrics = speed_metrics();
-  metrics.emplace_back(metric::gsm8k);
+  metrics.emplace_back(metric::kGsm8k);
   Gate gate{node.location(), metrics[node.required("metric").choice("metric", metrics)]};
   for (const YamlNode& selector : optional_list(node, "arch")) {
     const ArchSelection selection = select_archs(selector.text(), selector.location());
@@ -126,7 +126,7 @@ Gate read_gate(const YamlNode& node) {
   if (const auto bound = node.find("min")) gate.min = bound->non_negative_number();
   if (const auto bound = node.find("max")) gate.max = bound->non_negative_number();
   if (!gate.min && !gate.max) node.fail("a gate needs a min or a max");
-  if (gate.metric == metric::gsm8k && gate.min && *gate.min <= 1)
+  if (gate.metric == metric::kGsm8k && gate.min && *gate.min <= 1)
     node.fail("gsm8k_pct is in percent, so this floor would pass anything");
   return gate;
 }
@@ -158,7 +158,7 @@ Recipe load_recipe_file(const fs::path& path) {
   Recipe recipe{node.location(), node.find("name") ? optional_text(node, "name") : path.stem().string()};
   recipe.hardware = trim(node.required("hardware").text());
   recipe.arch = &require_arch(recipe.hardware, node.required("hardware").location());
-  recipe.gpus = static_cast<int>(node.required("gpus").integer(1, max_count));
+  recipe.gpus = static_cast<int>(node.required("gpus").integer(1, kMaxCount));
   recipe.nodes = optional_count(node, "nodes").value_or(1);
   if (const auto verified = node.find("verified")) recipe.verified = verified->boolean();
   std::vector<Flag> flags = read_flags(node, "env");

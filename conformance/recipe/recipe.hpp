@@ -13,14 +13,14 @@
 namespace wavecheck::recipe {
 
 namespace metric {
-inline constexpr const char* total_throughput = "total_throughput";
-inline constexpr const char* per_gpu = "tokens_per_sec_per_gpu";
-inline constexpr const char* ttft = "ttft_ms";
-inline constexpr const char* tpot = "tpot_ms";
-inline constexpr const char* interactivity = "interactivity";
-inline constexpr const char* baseline_throughput = "baseline_throughput_pct";
-inline constexpr const char* baseline_interactivity = "baseline_interactivity_pct";
-inline constexpr const char* gsm8k = "gsm8k_pct";
+inline constexpr const char* kTotalThroughput = "total_throughput";
+inline constexpr const char* kPerGpu = "tokens_per_sec_per_gpu";
+inline constexpr const char* kTtft = "ttft_ms";
+inline constexpr const char* kTpot = "tpot_ms";
+inline constexpr const char* kInteractivity = "interactivity";
+inline constexpr const char* kBaselineThroughput = "baseline_throughput_pct";
+inline constexpr const char* kBaselineInteractivity = "baseline_interactivity_pct";
+inline constexpr const char* kGsm8k = "gsm8k_pct";
 }  // namespace metric
 
 /// A number as it was printed: 716.42 stands for anything that rounds to it.

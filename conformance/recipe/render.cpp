@@ -62,23 +62,23 @@ std::string speed_table(const CheckedRecipe& checked) {
         [](const Row& row) { return row.concurrency ? std::to_string(*row.concurrency) : ""; }},
        {"Tokens in/out", &Row::workload},
        {"Requests", &Row::count},
-       value_column("Total tok/s", metric::total_throughput, 4),
-       value_column("tok/s/GPU", metric::per_gpu, 4),
-       value_column(centre + "TTFT, ms", metric::ttft, 4),
-       value_column(centre + "TPOT, ms", metric::tpot, 4),
-       value_column("tok/s/user", metric::interactivity, 2),
+       value_column("Total tok/s", metric::kTotalThroughput, 4),
+       value_column("tok/s/GPU", metric::kPerGpu, 4),
+       value_column(centre + "TTFT, ms", metric::kTtft, 4),
+       value_column(centre + "TPOT, ms", metric::kTpot, 4),
+       value_column("tok/s/user", metric::kInteractivity, 2),
        {"Baseline", [](const Row& row) { return escape_markdown(row.baseline); }},
-       value_column("Throughput against it", metric::baseline_throughput, 2, "%"),
-       value_column("Interactivity against it", metric::baseline_interactivity, 2, "%"),
+       value_column("Throughput against it", metric::kBaselineThroughput, 2, "%"),
+       value_column("Interactivity against it", metric::kBaselineInteractivity, 2, "%"),
        revision_column()},
       checked.speed);
 }
 
 std::string accuracy_table(const std::vector<Row>& rows) {
   if (rows.empty()) return {};
-  std::vector<Column> columns{value_column("GSM8K", metric::gsm8k, 2, "%"), {"Right", &Row::count}};
+  std::vector<Column> columns{value_column("GSM8K", metric::kGsm8k, 2, "%"), {"Right", &Row::count}};
   for (const auto& [name, value] : rows.front().values) {
-    if (name != metric::gsm8k) columns.push_back(value_column(escape_markdown(name), name, 2));
+    if (name != metric::kGsm8k) columns.push_back(value_column(escape_markdown(name), name, 2));
   }
   columns.push_back(revision_column());
   return markdown_table(columns, rows);

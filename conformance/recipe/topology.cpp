@@ -10,8 +10,8 @@
 namespace wavecheck::recipe {
 namespace {
 
-constexpr std::int64_t gpus_per_amd_node = 8;
-constexpr std::int64_t max_parallel_size = 65536;
+constexpr std::int64_t kGpusPerAmdNode = 8;
+constexpr std::int64_t kMaxParallelSize = 65536;
 
 class TopologyCheck {
  public:
@@ -56,9 +56,9 @@ class TopologyCheck {
     if (flag == nullptr) return otherwise;
     if (!std::exchange(has_size_, true)) location_ = flag->location;
     const auto value = parse_integer(flag->value);
-    if (value && *value >= 1 && *value <= max_parallel_size) return *value;
+    if (value && *value >= 1 && *value <= kMaxParallelSize) return *value;
     report(Severity::Error, fmt::format("{} needs a whole number from 1 to {}, not '{}'", name,
-                                        max_parallel_size, flag->value));
+                                        kMaxParallelSize, flag->value));
     return otherwise;
   }
 
@@ -76,11 +76,11 @@ class TopologyCheck {
       report(has_size_ ? Severity::Error : Severity::Warning,
              fmt::format("{}, but the recipe has {}", takes, *recipe_.gpus));
     } else if (recipe_.arch != nullptr && recipe_.arch->vendor == Vendor::Amd &&
-               topology_.gpus > gpus_per_amd_node * topology_.nodes) {
+               topology_.gpus > kGpusPerAmdNode * topology_.nodes) {
       // A recipe file that counts more GPUs may leave --nnodes to its launcher.
       report(recipe_.gpus ? Severity::Warning : Severity::Error,
              fmt::format("{}, more than {} of {} can hold", takes, counted(topology_.nodes, "node"),
-                         gpus_per_amd_node));
+                         kGpusPerAmdNode));
     }
   }
 

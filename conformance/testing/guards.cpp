@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "conformance/testing/settings.hpp"
+#include "support/environment.hpp"
 #include "support/process.hpp"
 #include "support/text.hpp"
 

@@ -3,6 +3,7 @@
 #include "conformance/engine/project_root.hpp"
 #include "registry/manifest.hpp"
 #include "skiplists/policy/policy.hpp"
+#include "support/environment.hpp"
 
 namespace wavecheck::engine {
 namespace {

@@ -8,6 +8,7 @@
 
 #include "device/compiler/compile_cache.hpp"
 #include "support/digest.hpp"
+#include "support/environment.hpp"
 #include "support/escape.hpp"
 #include "support/log.hpp"
 #include "support/process.hpp"

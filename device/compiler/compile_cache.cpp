@@ -10,6 +10,7 @@
 
 #include "support/cache_file.hpp"
 #include "support/digest.hpp"
+#include "support/environment.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 

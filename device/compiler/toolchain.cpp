@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "support/digest.hpp"
+#include "support/environment.hpp"
 #include "support/text.hpp"
 
 namespace wavecheck {

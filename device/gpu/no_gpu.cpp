@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "support/environment.hpp"
 #include "support/gpus.hpp"
 #include "support/text.hpp"
 

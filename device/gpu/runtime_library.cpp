@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 #include <link.h>
 
+#include "support/environment.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
 

@@ -10,6 +10,7 @@
 #include "device/gpu/no_gpu.hpp"
 #include "device/gpu/runtime_device.hpp"
 #include "device/hip/hip_api.hpp"
+#include "support/environment.hpp"
 
 namespace wavecheck {
 namespace {

@@ -6,6 +6,7 @@
 
 #include "support/cache_file.hpp"
 #include "support/digest.hpp"
+#include "support/environment.hpp"
 #include "support/parallel.hpp"
 
 namespace wavecheck::lint {

@@ -6,6 +6,7 @@
 #include <span>
 
 #include "support/cache_file.hpp"
+#include "support/git_renames.hpp"
 #include "support/parallel.hpp"
 #include "support/text.hpp"
 

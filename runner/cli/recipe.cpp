@@ -88,7 +88,7 @@ class RecipeCommand {
   }
 
   std::vector<recipe::Recipe> load(const fs::path& file) const {
-    auto recipes = recipe::load_recipes(file, timeout_.value_or(recipe::default_node_seconds));
+    auto recipes = recipe::load_recipes(file, timeout_.value_or(recipe::kDefaultNodeSeconds));
     if (!recipes) {
       log_info(file.string() + " exports no config, and is passed over");
       return {};

@@ -1,6 +1,7 @@
 #include "runner/execute/python_launch.hpp"
 
 #include "support/embedded_file.hpp"
+#include "support/environment.hpp"
 #include "support/json.hpp"
 
 namespace wavecheck {

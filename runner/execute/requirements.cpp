@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runner/execute/session.hpp"
+#include "support/environment.hpp"
 #include "support/text.hpp"
 
 namespace wavecheck {

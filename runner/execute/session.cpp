@@ -1,5 +1,7 @@
 #include "runner/execute/session.hpp"
 
+#include "support/environment.hpp"
+
 namespace wavecheck {
 
 std::unique_ptr<Session> make_session(const SessionContext& context) {

@@ -7,6 +7,7 @@
 
 #include "support/annotation.hpp"
 #include "support/bounded_text.hpp"
+#include "support/environment.hpp"
 #include "support/escape.hpp"
 #include "support/files.hpp"
 #include "support/log.hpp"

@@ -7,6 +7,7 @@
 #include <cctype>
 #include <set>
 
+#include "support/environment.hpp"
 #include "support/escape.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "support/environment.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
 

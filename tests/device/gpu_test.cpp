@@ -6,6 +6,7 @@
 #include "device/compiler/compiler.hpp"
 #include "device/gpu/fault.hpp"
 #include "device/gpu/no_gpu.hpp"
+#include "support/environment.hpp"
 #include "support/json.hpp"
 #include "tests/harness/harness.hpp"
 

@@ -6,6 +6,7 @@
 
 #include <random>
 
+#include "support/environment.hpp"
 #include "support/text.hpp"
 #include "tests/emulator/kernel_rig.hpp"
 #include "tests/emulator/program_generator.hpp"

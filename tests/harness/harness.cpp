@@ -5,6 +5,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "support/environment.hpp"
 #include "support/json.hpp"
 
 namespace wavecheck::test {

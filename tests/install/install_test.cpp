@@ -1,6 +1,7 @@
 // The ways to get wavecheck: cmake --install, the Debian package, find_package and FetchContent.
 #include <fmt/core.h>
 
+#include "support/environment.hpp"
 #include "support/text.hpp"
 #include "tests/harness/harness.hpp"
 

@@ -1,6 +1,7 @@
 // What the compiled kernels must be like for an engine to use them.
 #include "device/code_object/code_object.hpp"
 #include "device/compiler/compiler.hpp"
+#include "support/environment.hpp"
 #include "support/text.hpp"
 #include "tests/harness/amd_compiler.hpp"
 #include "tests/harness/harness.hpp"

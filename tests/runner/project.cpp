@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "support/environment.hpp"
 #include "support/text.hpp"
 
 namespace wavecheck::test {

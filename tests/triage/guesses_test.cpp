@@ -8,7 +8,7 @@
 namespace wavecheck::triage {
 namespace {
 
-constexpr std::string_view odd_rows = "ValueError: the logits have 5 rows, but 8 were expected";
+constexpr std::string_view kOddRows = "ValueError: the logits have 5 rows, but 8 were expected";
 
 TEST(Phrases, AreFoundHoweverTheyAreSpelt) {
   const auto found = [](std::string_view phrase, std::string_view text) {
@@ -50,7 +50,7 @@ TEST(Guesses, SayWhatTheyRestOnAndProposeNoRule) {
 
 TEST(Guesses, ExcuseNothingInARun) {
   const test::Workspace here;
-  here.write("fail.sh", fmt::format("echo '{}'; exit 1\n", odd_rows));
+  here.write("fail.sh", fmt::format("echo '{}'; exit 1\n", kOddRows));
   here.write(
       "wavecheck.yaml",
       "version: 1\nskiplists: skiplists\ntests: [{kind: command, name: smoke, command: [sh, fail.sh]}]\n");
@@ -63,7 +63,7 @@ TEST(Guesses, ExcuseNothingInARun) {
 }
 
 TEST(Guesses, NeverOutrankARuleOrAnOrdinaryBug) {
-  EXPECT_EQ(classify_or_guess(fmt::format("{}\n", odd_rows)).kind, "guessed-shape-edge");
+  EXPECT_EQ(classify_or_guess(fmt::format("{}\n", kOddRows)).kind, "guessed-shape-edge");
   EXPECT_EQ(
       classify_or_guess("RuntimeError: the token pool is exhausted\nRuntimeError: NCCL error: x\n").kind,
       "collective-error");
@@ -118,7 +118,7 @@ TEST(Guesses, NeverDecideWhetherALogIsRed) {
               ElementsAre("job guessed-device-visibility"));
 }
 
-constexpr std::string_view user_words = R"(version: 1
+constexpr std::string_view kUserWords = R"(version: 1
 words: {dimension: 'tile edge'}
 guesses:
   - class: infrastructure
@@ -128,7 +128,7 @@ guesses:
 
 TEST(UserGuesses, ExtendTheListsAndTheCues) {
   const test::Workspace here;
-  here.write("r.yaml", user_words);
+  here.write("r.yaml", kUserWords);
   here.write("job.log",
              "FAILED a.py::t - OSError: licences unavailable\nFAILED a.py::u - OSError: bad TileEdge\n");
   const Json failures =
@@ -140,7 +140,7 @@ TEST(UserGuesses, ExtendTheListsAndTheCues) {
 TEST(UserGuesses, AreCheckedOnLoading) {
   const test::Workspace here;
   const auto error_with = [&](std::string_view from, std::string_view to) {
-    const fs::path file = here.write("r.yaml", replace_all(user_words, from, to));
+    const fs::path file = here.write("r.yaml", replace_all(kUserWords, from, to));
     return test::input_error_of([&] {
       const RuleSet rules = RuleSet::with_files({file});
       check_examples(rules.vocabulary().entries().front(), rules);

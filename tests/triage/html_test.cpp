@@ -49,7 +49,7 @@ TEST(HtmlReport, IsOneFileInWhichTextStaysData) {
 }
 
 // Uses the page as a reader would, and leaves what it saw in the body.
-constexpr std::string_view page_driver = R"(<script>
+constexpr std::string_view kPageDriver = R"(<script>
 const count = (selector) => document.querySelectorAll(selector).length;
 const seen = { title: document.title, images: count("img"), rows: count("#results tbody tr"), maps: count("#maps canvas"),
   lanes: count("#timeline canvas"), mark: document.querySelector("#causes mark").textContent,
@@ -80,7 +80,7 @@ TEST(HtmlReport, WorksInChromiumWithFiftyThousandResults) {
   project.commit("Skip the smoke test");
   write_run(project.path() / "out", 50'000);
   ASSERT_EQ(project.wavecheck({"report", "out", "--html", "page.html"}).status, 1);
-  const fs::path page = project.write("driven.html", project.read("page.html").append(page_driver));
+  const fs::path page = project.write("driven.html", project.read("page.html").append(kPageDriver));
   const test::Outcome browser =
       project.run({chromium->string(), "--headless", "--no-sandbox", "--disable-gpu",
                    "--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND",

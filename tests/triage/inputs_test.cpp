@@ -7,7 +7,7 @@
 namespace wavecheck::triage {
 namespace {
 
-constexpr std::string_view oom_log =
+constexpr std::string_view kOomLog =
     "RuntimeError: HIP out of memory\n##[error]Process completed with exit code 1.\n";
 
 class Inputs : public ::testing::Test {
@@ -23,9 +23,9 @@ class Inputs : public ::testing::Test {
 };
 
 TEST_F(Inputs, ReadGitHubsDownloadOncePerJob) {
-  here.write("logs/0_unit (0).txt", oom_log);
-  here.write("logs/unit (0)/3_Run tests.txt", oom_log);
-  here.write("logs/plot.png", oom_log);
+  here.write("logs/0_unit (0).txt", kOomLog);
+  here.write("logs/unit (0)/3_Run tests.txt", kOomLog);
+  here.write("logs/plot.png", kOomLog);
   shell("cd logs; zip -qr ../logs.zip .; tar czf ../logs.tgz .; gzip -c 0_* > ../job.gz");
   for (const char* name : {"logs", "logs.zip", "logs.tgz", "job.gz"}) {
     const std::vector<LogReport> reports = read(name);
@@ -38,13 +38,13 @@ TEST_F(Inputs, ReadALogThatLiesInAResultFolder) {
   here.write("wavecheck.yaml", "version: 1\ntests: [{kind: command, name: smoke, command: ['true']}]\n");
   for (int run = 0; run < 2; ++run) ASSERT_EQ(here.wavecheck({"run", "--out", "out"}).status, 0);
   EXPECT_EQ(read("out").size(), 1);
-  here.write("out/job.log", oom_log);
+  here.write("out/job.log", kOomLog);
   EXPECT_EQ(read("out").size(), 2);
   EXPECT_EQ(here.wavecheck({"triage", "out"}).status, 1);
 }
 
 TEST_F(Inputs, ReadStandardInput) {
-  here.write("job.log", oom_log);
+  here.write("job.log", kOomLog);
   const test::Outcome outcome = here.run(
       {"sh", "-c", "gzip -c job.log | \"$0\" triage -", (test::binary_dir() / "wavecheck").string()});
   EXPECT_EQ(outcome.status, 1);

@@ -170,7 +170,7 @@ TEST(Classify, JudgesABoundByItsMetricAndMargin) {
   EXPECT_EQ(classify("AssertionError: latency_mean: 3.17 > baseline 2.7").kind, "speed-gate");
 }
 
-constexpr std::string_view licence_rule = R"(version: 1
+constexpr std::string_view kLicenceRule = R"(version: 1
 rules:
   - kind: licence
     class: infrastructure
@@ -181,7 +181,7 @@ rules:
 
 TEST(UserRules, ExtendTheBuiltInOnes) {
   const test::Workspace here;
-  here.write("rules/ours.yaml", licence_rule);
+  here.write("rules/ours.yaml", kLicenceRule);
   here.write("job.log", "RuntimeError: licence server lic-7 is down\n");
   const test::Outcome outcome = here.wavecheck({"triage", "job.log", "--rules", "rules", "--json"});
   EXPECT_EQ(outcome.json()["causes"][0]["remedy"], "Restart lic-7.") << outcome;
@@ -191,7 +191,7 @@ TEST(UserRules, AreCheckedOnLoading) {
   const test::Workspace here;
   here.write("job.log", "x\n");
   const auto error_with = [&](std::string_view from, std::string_view to) {
-    here.write("r.yaml", replace_all(licence_rule, from, to));
+    here.write("r.yaml", replace_all(kLicenceRule, from, to));
     const test::Outcome outcome = here.wavecheck({"triage", "job.log", "--rules", "r.yaml"});
     EXPECT_EQ(outcome.status, 2);
     return outcome.err;

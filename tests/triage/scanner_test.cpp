@@ -6,7 +6,7 @@
 namespace wavecheck::triage {
 namespace {
 
-constexpr std::string_view pytest_log = R"(=== test session starts ===
+constexpr std::string_view kPytestLog = R"(=== test session starts ===
 a.py::test_ok PASSED [ 33%]
 a.py::TestA::test_import[x y] FAILED [ 66%]
 b.py::test_bug FAILED [100%]
@@ -31,7 +31,7 @@ FAILED b.py::test_bug - KeyError: 'x'
 )";
 
 TEST(Scanner, SplitsPytestByTest) {
-  const LogReport report = scan(pytest_log);
+  const LogReport report = scan(kPytestLog);
   EXPECT_THAT(outline(report.failures),
               ElementsAre("a.py::TestA::test_import[x y] cuda-only-package", "b.py::test_bug unexplained"));
   EXPECT_EQ(report.failures[0].diagnosis.line, 10);
@@ -56,10 +56,10 @@ TEST(Scanner, IgnoresWhatWrapsALine) {
   };
   for (const auto& [before, after] : wrappers) {
     std::string log;
-    for (const std::string_view line : split_lines(pytest_log))
+    for (const std::string_view line : split_lines(kPytestLog))
       log += before + std::string(line) + after + "\n";
     const LogReport report = scan(log);
-    ASSERT_EQ(outline(report.failures), failures_in(pytest_log)) << before;
+    ASSERT_EQ(outline(report.failures), failures_in(kPytestLog)) << before;
     EXPECT_EQ(report.failures[0].diagnosis.evidence, "ModuleNotFoundError: No module named 'flashinfer'")
         << before;
     EXPECT_EQ(report.failures[0].diagnosis.line, 10) << before;
@@ -68,9 +68,9 @@ TEST(Scanner, IgnoresWhatWrapsALine) {
 
 TEST(Scanner, ReadsUtf16WithOrWithoutItsMark) {
   std::string little;
-  for (const char c : pytest_log) little += {c, '\0'};
-  EXPECT_EQ(failures_in("\xFF\xFE" + little), failures_in(pytest_log));
-  EXPECT_EQ(failures_in('\0' + little.substr(0, little.size() - 1)), failures_in(pytest_log));
+  for (const char c : kPytestLog) little += {c, '\0'};
+  EXPECT_EQ(failures_in("\xFF\xFE" + little), failures_in(kPytestLog));
+  EXPECT_EQ(failures_in('\0' + little.substr(0, little.size() - 1)), failures_in(kPytestLog));
 }
 
 TEST(Scanner, KeepsApartTestsOfOneNameInTwoFiles) {

@@ -10,7 +10,7 @@
 namespace wavecheck::triage {
 namespace {
 
-bool is_knock_on(const Cause& cause) { return cause.diagnosis().kind == knock_on_kind; }
+bool is_knock_on(const Cause& cause) { return cause.diagnosis().kind == kNockOnKind; }
 
 /// Jobs that only report another's failure join it, where there is no doubt which that is.
 void fold_knock_ons(std::vector<Cause>& causes) {
@@ -33,8 +33,8 @@ void fold_knock_ons(std::vector<Cause>& causes) {
 }  // namespace
 
 std::string_view to_string(Standing standing) {
-  constexpr std::array<std::string_view, 4> names{"new", "failing", "already-failing", "flaky"};
-  return names[static_cast<std::size_t>(standing)];
+  constexpr std::array<std::string_view, 4> kNames{"new", "failing", "already-failing", "flaky"};
+  return kNames[static_cast<std::size_t>(standing)];
 }
 
 Triage find_causes(const std::vector<LogReport>& logs, const std::vector<LogReport>& baseline_logs) {

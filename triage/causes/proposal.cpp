@@ -12,7 +12,7 @@
 namespace wavecheck::triage {
 namespace {
 
-constexpr std::size_t max_reason_bytes = 160;
+constexpr std::size_t kMaxReasonBytes = 160;
 
 /// An id as the policy knows it. A log names a GoogleTest case without its program, and a class's set-up as
 /// if it were a test.
@@ -77,7 +77,7 @@ std::string propose_skiplist_rule(const Cause& cause) {
                      to_string(diagnosis.failure_class),
                      yaml_scalar(shorten(
                          diagnosis.evidence + (diagnosis.detail.empty() ? "" : " (" + diagnosis.detail + ")"),
-                         max_reason_bytes)));
+                         kMaxReasonBytes)));
 }
 
 }  // namespace wavecheck::triage

@@ -8,24 +8,24 @@
 
 #include "support/git_log.hpp"
 #include "support/text.hpp"
-#include "triage/log/marker.hpp"
+#include "triage/log/test_id.hpp"
 #include "triage/rules/pattern.hpp"
 
 namespace wavecheck::triage {
 namespace {
 
-constexpr std::size_t max_suspects = 5;
-constexpr std::size_t max_occurrences_read = 50;
+constexpr std::size_t kMaxSuspects = 5;
+constexpr std::size_t kMaxOccurrencesRead = 50;
 /// Shorter lines, such as "return out", are added all the time.
-constexpr std::size_t shortest_telling_line = 20;
+constexpr std::size_t kShortestTellingLine = 20;
 
-constexpr int added_test_score = 100;
-constexpr int quoted_line_score = 95;
-constexpr int moved_pin_score = 90;
-constexpr int raising_file_score = 70;
-constexpr int changed_test_score = 50;
-constexpr int calling_file_score = 30;
-constexpr int calling_pin_score = 25;
+constexpr int kAddedTestScore = 100;
+constexpr int kQuotedLineScore = 95;
+constexpr int kMovedPinScore = 90;
+constexpr int kRaisingFileScore = 70;
+constexpr int kChangedTestScore = 50;
+constexpr int kCallingFileScore = 30;
+constexpr int kCallingPinScore = 25;
 
 /// Where a cause's evidence points.
 struct Leads {
@@ -54,12 +54,12 @@ void add_packages(Leads& leads, const Diagnosis& diagnosis) {
     int& best = leads.packages[to_lower(package)];
     best = std::max(best, score);
   };
-  if (!diagnosis.package.empty()) add(diagnosis.package, moved_pin_score);
-  for (const std::string_view package : named.find_all(diagnosis.evidence)) add(package, moved_pin_score);
+  if (!diagnosis.package.empty()) add(diagnosis.package, kMovedPinScore);
+  for (const std::string_view package : named.find_all(diagnosis.evidence)) add(package, kMovedPinScore);
   for (const std::string& file : diagnosis.traceback) {
     const bool raised_here = &file == &diagnosis.traceback.back();
     for (const std::string_view package : installed.find_all(file))
-      add(package, raised_here ? moved_pin_score : calling_pin_score);
+      add(package, raised_here ? kMovedPinScore : kCallingPinScore);
   }
 }
 
@@ -74,13 +74,13 @@ void add_source(Leads& leads, const Diagnosis& diagnosis) {
   static const Pattern margin(R"(^(>|\s*\d+ \|)?\s*)");
   for (const LogLine& line : diagnosis.excerpt) {
     const std::string source = line.text.substr(margin.find(line.text).value_or(Pattern::Match{}).size);
-    if (source.size() >= shortest_telling_line) leads.quoted_lines.insert(source);
+    if (source.size() >= kShortestTellingLine) leads.quoted_lines.insert(source);
   }
 }
 
 Leads leads_of(const Cause& cause) {
   Leads leads;
-  for (std::size_t i = 0; i < std::min(cause.occurrences.size(), max_occurrences_read); ++i) {
+  for (std::size_t i = 0; i < std::min(cause.occurrences.size(), kMaxOccurrencesRead); ++i) {
     const Failure& failure = *cause.occurrences[i].failure;
     const std::size_t separator = failure.test.find("::");
     if (!failure.test.empty()) {
@@ -157,14 +157,14 @@ class SuspectBuilder {
         leads_.tests, [&](const auto& lead) { return is_same_file(lead.first, change.path); });
     if (test == leads_.tests.end() || change.kind == git::PathChange::Kind::Deleted) return false;
     if (change.kind == git::PathChange::Kind::Added)
-      return add(added_test_score, "added the test file " + change.path);
+      return add(kAddedTestScore, "added the test file " + change.path);
     for (const std::string& function : test->second) {
       const auto defines = [&](const std::string& line) { return contains(line, "def " + function + "("); };
       if (std::ranges::any_of(history_.added_lines(commit_, change.path), defines)) {
-        return add(added_test_score, fmt::format("added {} to {}", function, change.path));
+        return add(kAddedTestScore, fmt::format("added {} to {}", function, change.path));
       }
     }
-    return add(changed_test_score, "changed the test file " + change.path);
+    return add(kChangedTestScore, "changed the test file " + change.path);
   }
 
   void weigh_traceback(const std::string& path) {
@@ -173,11 +173,11 @@ class SuspectBuilder {
     if (!raised_here && std::ranges::none_of(leads_.calling_files, is_this)) return;
     const std::vector<std::string>& added = history_.added_lines(commit_, path);
     if (const auto line = std::ranges::find_first_of(added, leads_.quoted_lines); line != added.end()) {
-      add(quoted_line_score, fmt::format("added a line to {} that the log quotes: {}", path, *line));
+      add(kQuotedLineScore, fmt::format("added a line to {} that the log quotes: {}", path, *line));
     } else if (raised_here) {
-      add(raising_file_score, fmt::format("changed {}, where the error was raised", path));
+      add(kRaisingFileScore, fmt::format("changed {}, where the error was raised", path));
     } else {
-      add(calling_file_score, fmt::format("changed {}, which is in the traceback", path));
+      add(kCallingFileScore, fmt::format("changed {}, which is in the traceback", path));
     }
   }
 
@@ -228,7 +228,7 @@ void find_suspects(std::vector<Cause>& causes, const git::Repository& repository
         cause.suspects.push_back(std::move(suspect));
     }
     std::ranges::stable_sort(cause.suspects, std::greater{}, &Suspect::score);
-    cause.suspects.resize(std::min(cause.suspects.size(), max_suspects));
+    cause.suspects.resize(std::min(cause.suspects.size(), kMaxSuspects));
   }
 }
 

@@ -14,8 +14,8 @@ namespace {
 
 using namespace std::string_view_literals;
 
-constexpr std::uint64_t bytes_per_line = 48;
-constexpr std::uint64_t bytes_per_member = 32 << 10;
+constexpr std::uint64_t kBytesPerLine = 48;
+constexpr std::uint64_t kBytesPerMember = 32 << 10;
 
 struct Packing {
   std::size_t offset;
@@ -25,7 +25,7 @@ struct Packing {
 };
 
 // One layer at a time, so that libarchive never guesses at a format and every layer is counted.
-constexpr std::array packings{
+constexpr std::array kPackings{
     Packing{0, "PK\x03\x04", archive_read_support_format_zip_streamable, true},
     Packing{0, "PK\x05\x06", archive_read_support_format_zip_streamable, true},
     Packing{257, "ustar\0"sv, archive_read_support_format_tar, true},
@@ -38,10 +38,10 @@ constexpr std::array packings{
 
 const Packing* packing_of(ByteSource& source) {
   const std::string_view head = source.peek(512);
-  const auto* found = std::ranges::find_if(packings, [&](const Packing& packing) {
+  const auto* found = std::ranges::find_if(kPackings, [&](const Packing& packing) {
     return head.size() > packing.offset && head.substr(packing.offset).starts_with(packing.magic);
   });
-  return found == packings.end() ? nullptr : found;
+  return found == kPackings.end() ? nullptr : found;
 }
 
 class ArchiveReader {
@@ -96,7 +96,7 @@ class ArchiveReader {
     if (error_) std::rethrow_exception(error_);
     if (budget_.spent()) {
       problem_ = fmt::format("it unpacks to more than {} times its size, so the rest was not read",
-                             ExpansionBudget::max_ratio);
+                             ExpansionBudget::kMaxRatio);
     } else if (status < ARCHIVE_WARN) {
       const char* cause = archive_error_string(handle_.get());
       problem_ = fmt::format("the archive is damaged ({})", cause == nullptr ? "it ends early" : cause);
@@ -133,17 +133,17 @@ class MemberSource final : public ByteSource {
 
 void ExpansionBudget::add_unpacked(std::string_view bytes) {
   const auto lines = std::ranges::count_if(bytes, [](char c) { return c == '\n' || c == '\r'; });
-  unpacked_ += std::max<std::uint64_t>(bytes.size(), lines * bytes_per_line);
+  unpacked_ += std::max<std::uint64_t>(bytes.size(), lines * kBytesPerLine);
 }
 
-void ExpansionBudget::add_member() { unpacked_ += bytes_per_member; }
+void ExpansionBudget::add_member() { unpacked_ += kBytesPerMember; }
 
 bool is_archive(ByteSource& source) { return packing_of(source) != nullptr; }
 
 std::string read_archive(ByteSource& source, ExpansionBudget& budget, int depth,
                          const MemberReader& read_member) {
-  if (depth >= ExpansionBudget::max_depth) {
-    return fmt::format("archives nested more than {} deep are not opened", ExpansionBudget::max_depth);
+  if (depth >= ExpansionBudget::kMaxDepth) {
+    return fmt::format("archives nested more than {} deep are not opened", ExpansionBudget::kMaxDepth);
   }
   const Packing& packing = *packing_of(source);
   ArchiveReader reader(source, budget, depth == 0, packing);

@@ -11,15 +11,15 @@ namespace wavecheck::triage {
 /// Stops an archive bomb. One budget serves an archive and all those inside it.
 class ExpansionBudget {
  public:
-  static constexpr std::uint64_t free_bytes = std::uint64_t{256} << 20;
-  static constexpr std::uint64_t max_ratio = 200;
-  static constexpr int max_depth = 4;
+  static constexpr std::uint64_t kFreeBytes = std::uint64_t{256} << 20;
+  static constexpr std::uint64_t kMaxRatio = 200;
+  static constexpr int kMaxDepth = 4;
 
   void add_packed(std::uint64_t bytes) { packed_ += bytes; }
   /// Lines and members count for more than their bytes, since they take longer to read.
   void add_unpacked(std::string_view bytes);
   void add_member();
-  bool spent() const { return unpacked_ > free_bytes + max_ratio * packed_; }
+  bool spent() const { return unpacked_ > kFreeBytes + kMaxRatio * packed_; }
 
  private:
   std::uint64_t packed_ = 0;

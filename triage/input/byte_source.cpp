@@ -13,8 +13,8 @@
 namespace wavecheck::triage {
 namespace {
 
-constexpr std::string_view little_endian_mark = "\xFF\xFE";
-constexpr std::string_view big_endian_mark = "\xFE\xFF";
+constexpr std::string_view kLittleEndianMark = "\xFF\xFE";
+constexpr std::string_view kBigEndianMark = "\xFE\xFF";
 
 std::size_t move_front(std::string& from, std::span<char> to) {
   const std::size_t size = from.copy(to.data(), to.size());
@@ -26,10 +26,10 @@ std::size_t move_front(std::string& from, std::span<char> to) {
 std::string_view utf16_byte_order(std::string_view head) {
   std::array<std::size_t, 2> zeros{};
   for (std::size_t i = 0; i < head.size(); ++i) zeros[i % 2] += head[i] == '\0' ? 1 : 0;
-  const bool marked = head.starts_with(little_endian_mark) || head.starts_with(big_endian_mark);
+  const bool marked = head.starts_with(kLittleEndianMark) || head.starts_with(kBigEndianMark);
   const std::size_t enough = marked ? head.size() / 64 : head.size() / 4;
-  if (zeros[1] > enough && zeros[1] > 4 * zeros[0]) return little_endian_mark;
-  if (zeros[0] > enough && zeros[0] > 4 * zeros[1]) return big_endian_mark;
+  if (zeros[1] > enough && zeros[1] > 4 * zeros[0]) return kLittleEndianMark;
+  if (zeros[0] > enough && zeros[0] > 4 * zeros[1]) return kBigEndianMark;
   return {};
 }
 
@@ -82,7 +82,7 @@ std::size_t TextSource::produce(std::span<char> buffer) {
 }
 
 void TextSource::decode_more() {
-  const std::size_t high_byte = byte_order_mark_ == little_endian_mark ? 1 : 0;
+  const std::size_t high_byte = byte_order_mark_ == kLittleEndianMark ? 1 : 0;
   std::string chunk(std::size_t{1} << 16, '\0');
   while (decoded_.empty()) {
     const std::size_t size = bytes_.read(chunk);

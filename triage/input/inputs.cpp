@@ -17,15 +17,15 @@ namespace wavecheck::triage {
 namespace {
 
 /// JUnit files and archived results are read whole.
-constexpr std::size_t max_document_bytes = std::size_t{128} << 20;
+constexpr std::size_t kMaxDocumentBytes = std::size_t{128} << 20;
 
 /// What folders and artifacts hold beside logs. A file that is named outright is always read.
 bool is_no_log(const fs::path& path) {
-  constexpr std::array<std::string_view, 26> extensions{
+  constexpr std::array<std::string_view, 26> kExtensions{
       ".a",    ".bin", ".co",          ".cpp",  ".css", ".csv", ".hip",  ".hpp", ".hsaco",
       ".html", ".jpg", ".js",          ".json", ".md",  ".npy", ".o",    ".png", ".pt",
       ".py",   ".pyc", ".safetensors", ".sh",   ".so",  ".tsv", ".yaml", ".yml"};
-  return std::ranges::find(extensions, to_lower(path.extension().string())) != extensions.end() ||
+  return std::ranges::find(kExtensions, to_lower(path.extension().string())) != kExtensions.end() ||
          path.filename().string().starts_with('.');
 }
 
@@ -33,9 +33,9 @@ std::string read_document(const std::string& name, ByteSource& source) {
   std::string text;
   std::string chunk(std::size_t{1} << 16, '\0');
   while (const std::size_t size = source.read(chunk)) {
-    if (text.size() + size > max_document_bytes) {
+    if (text.size() + size > kMaxDocumentBytes) {
       throw InputError({name}, fmt::format("larger than {} MiB, the limit for XML and archived results",
-                                           max_document_bytes >> 20));
+                                           kMaxDocumentBytes >> 20));
     }
     text.append(chunk, 0, size);
   }

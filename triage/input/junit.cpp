@@ -9,12 +9,12 @@
 #include "support/text.hpp"
 #include "triage/classify.hpp"
 #include "triage/log/job_facts.hpp"
-#include "triage/log/marker.hpp"
+#include "triage/log/test_id.hpp"
 
 namespace wavecheck::triage {
 namespace {
 
-constexpr int max_xml_depth = 64;
+constexpr int kMaxXmlDepth = 64;
 
 /// pytest writes "a/b.py::Class::test" as the class "a.b.Class" and the name "test", and a file that it
 /// could not collect as the name "a.b".
@@ -58,9 +58,9 @@ class JunitReader {
       : report_(report), xml_(xml), rules_(rules) {}
 
   void read(pugi::xml_node node, int depth) {
-    if (depth > max_xml_depth) {
+    if (depth > kMaxXmlDepth) {
       throw InputError({report_.name, line_at(node.offset_debug())},
-                       fmt::format("elements nest more than {} deep", max_xml_depth));
+                       fmt::format("elements nest more than {} deep", kMaxXmlDepth));
     }
     if (std::string_view(node.name()) == "testcase") read_case(node);
     for (const pugi::xml_node child : node.children()) read(child, depth + 1);

@@ -32,11 +32,11 @@ bool LineReader::refill() {
   std::memmove(buffer_.data(), buffer_.data() + begin_, end_ - begin_);
   end_ -= begin_;
   begin_ = next_feed_ = next_return_ = 0;
-  if (end_ == buffer_.size() && end_ < 2 * max_line_bytes) buffer_.resize(2 * end_);
-  if (end_ > max_line_bytes) {
-    constexpr std::size_t half = max_line_bytes / 2;
-    std::memmove(buffer_.data() + half, buffer_.data() + end_ - half, half);
-    end_ = max_line_bytes;
+  if (end_ == buffer_.size() && end_ < 2 * kMaxLineBytes) buffer_.resize(2 * end_);
+  if (end_ > kMaxLineBytes) {
+    constexpr std::size_t kHalf = kMaxLineBytes / 2;
+    std::memmove(buffer_.data() + kHalf, buffer_.data() + end_ - kHalf, kHalf);
+    end_ = kMaxLineBytes;
     if (first_cut_line_ == 0) first_cut_line_ = feeds_ + 1;
   }
   // A pipe gives little at a time; filling the buffer keeps a long line from being searched over and over.

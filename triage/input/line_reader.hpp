@@ -14,7 +14,7 @@ namespace wavecheck::triage {
 class LineReader {
  public:
   /// Of a longer line, only half as much at each end is read.
-  static constexpr std::size_t max_line_bytes = std::size_t{1} << 20;
+  static constexpr std::size_t kMaxLineBytes = std::size_t{1} << 20;
 
   explicit LineReader(ByteSource& source) : source_(source), buffer_(std::size_t{1} << 16, '\0') {}
 

@@ -6,13 +6,13 @@
 
 #include "support/text.hpp"
 #include "triage/classify.hpp"
-#include "triage/rules/judges.hpp"
+#include "triage/rules/numbers.hpp"
 
 namespace wavecheck::triage {
 namespace {
 
 /// Beyond this, a count of representable values says less than an absolute error.
-constexpr std::uint64_t most_ulp_to_propose = 8;
+constexpr std::uint64_t kMostUlpToPropose = 8;
 
 std::optional<Tolerance> smallest_passing_tolerance(const std::vector<Measurement>& measurements) {
   std::optional<std::uint64_t> ulp = 0;
@@ -25,8 +25,8 @@ std::optional<Tolerance> smallest_passing_tolerance(const std::vector<Measuremen
                                                                             : measurement.max_abs);
   }
   if (atol == 0) return std::nullopt;
-  return ulp && *ulp <= most_ulp_to_propose ? Tolerance::within_ulp(*ulp)
-                                            : Tolerance::close(rtol, round_up_to_one_digit(atol));
+  return ulp && *ulp <= kMostUlpToPropose ? Tolerance::within_ulp(*ulp)
+                                          : Tolerance::close(rtol, round_up_to_one_digit(atol));
 }
 
 std::string_view kind_of(const Finding& finding) {

@@ -9,7 +9,7 @@
 namespace wavecheck::triage {
 namespace {
 
-constexpr std::size_t max_evidence_bytes = 400;
+constexpr std::size_t kMaxEvidenceBytes = 400;
 
 std::optional<Judgement> judgement_of(const Rule& rule, const Scene& scene, std::string_view package) {
   switch (rule.judge) {
@@ -35,22 +35,22 @@ std::string surroundings(const Candidate& candidate, const Scene& scene) {
 
 /// A long line is shown from just before the match.
 std::string evidence_in(std::string_view text, std::size_t position) {
-  std::size_t begin = position < max_evidence_bytes / 2 ? 0 : position - max_evidence_bytes / 4;
+  std::size_t begin = position < kMaxEvidenceBytes / 2 ? 0 : position - kMaxEvidenceBytes / 4;
   while (begin > 0 && utf8_character_size(text.substr(begin)) == 0) ++begin;
-  return (begin > 0 ? "..." : "") + shorten(text.substr(begin), max_evidence_bytes);
+  return (begin > 0 ? "..." : "") + shorten(text.substr(begin), kMaxEvidenceBytes);
 }
 
 /// These explain themselves, whereas a RuntimeError or an assertion often reports what happened elsewhere.
 bool is_ordinary_bug(std::string_view type) {
-  constexpr std::array<std::string_view, 12> types{
+  constexpr std::array<std::string_view, 12> kTypes{
       "AttributeError", "FileNotFoundError", "ImportError",    "IndexError",
       "KeyError",       "NameError",         "RecursionError", "SyntaxError",
       "TypeError",      "UnboundLocalError", "ValueError",     "ZeroDivisionError"};
-  return std::ranges::find(types, type) != types.end();
+  return std::ranges::find(kTypes, type) != kTypes.end();
 }
 
 Clue unexplained(const Candidate& candidate, const RuleSet& rules) {
-  Clue clue{diagnosis_by(*rules.find(unexplained_kind))};
+  Clue clue{diagnosis_by(*rules.find(kUnexplainedKind))};
   clue.raised = candidate.role != Role::Output;
   const bool bug = is_ordinary_bug(exception_type(candidate.text));
   clue.score = score_of(!clue.raised ? Strength::Hint : bug ? Strength::Likely : Strength::Symptom);
@@ -72,7 +72,7 @@ int offhand_score(Strength strength) {
 std::string gist_of(const Rule& rule, const Pattern::Match& match, std::string_view text) {
   if (rule.judge != Judge::None && rule.judge != Judge::Foreign) return {};
   if (rule.strength == Strength::Certain || rule.failure_class == FailureClass::Collective) {
-    return to_lower(text.substr(match.position, std::min(match.size, max_evidence_bytes)));
+    return to_lower(text.substr(match.position, std::min(match.size, kMaxEvidenceBytes)));
   }
   const std::size_t message = exception_type(text).empty() ? 0 : text.find(':') + 1;
   return evidence_in(trim(text.substr(message)), match.position - std::min(message, match.position));
@@ -171,7 +171,7 @@ std::optional<Clue> weigh(const Candidate& candidate, const Scene& scene, const 
   std::optional<Clue> clue;
   bool unexplained_error = candidate.role != Role::Output || candidate.level == Level::Error;
   for (const RuleHit& hit : candidate.hits) {
-    if (hit.rule->kind == unexplained_kind) {
+    if (hit.rule->kind == kUnexplainedKind) {
       unexplained_error = true;
     } else if (!clue) {
       clue = apply_rule(hit, candidate, scene, rules);
@@ -200,7 +200,7 @@ void add_guess(std::optional<Clue>& clue, const Candidate& candidate, const Scen
   if (!guess) return;
   if (!clue) clue = Clue{.offhand = true, .last_line = candidate.line};
   clue->diagnosis = diagnosis_of(*guess, candidate.text);
-  clue->diagnosis.gist = shorten(message, max_evidence_bytes);
+  clue->diagnosis.gist = shorten(message, kMaxEvidenceBytes);
   if (by_source) clue->diagnosis.detail += ", in: " + std::string(scene.source);
   clue->diagnosis.line = candidate.line;
   clue->diagnosis.traceback = candidate.traceback.files;

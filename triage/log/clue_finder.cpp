@@ -10,16 +10,16 @@
 namespace wavecheck::triage {
 namespace {
 
-constexpr std::size_t max_context_bytes = 1000;
-constexpr std::size_t max_excerpt_bytes = 240;
+constexpr std::size_t kMaxContextBytes = 1000;
+constexpr std::size_t kMaxExcerptBytes = 240;
 /// A storm of errors is sampled at this distance, at which a clue may have gone stale.
-constexpr std::int64_t lines_between_samples = 20;
+constexpr std::int64_t kLinesBetweenSamples = 20;
 
 }  // namespace
 
 bool ClueFinder::read(std::int64_t number, CleanLine line) {
   remember(number, line);
-  while (!waiting_.empty() && waiting_.front().position + lines_after < count_) weigh_oldest();
+  while (!waiting_.empty() && waiting_.front().position + kLinesAfter < count_) weigh_oldest();
 
   const Role role = tracebacks_.read(line);
   if (role == Role::Code || (role != Role::Output && tracebacks_.traceback().handled)) return false;
@@ -68,13 +68,13 @@ void ClueFinder::discard() {
 void ClueFinder::remember(std::int64_t number, const CleanLine& line) {
   RecentLine& slot = recent_[count_++ % recent_.size()];
   slot.line.number = number;
-  slot.line.text = line.text.substr(0, max_context_bytes);
+  slot.line.text = line.text.substr(0, kMaxContextBytes);
   slot.chatter = line.level == Level::Chatter;
   slot.plain = false;
 }
 
 bool ClueFinder::can_win(const Candidate& candidate) {
-  if (!best_ || candidate.traceback.chained || candidate.line - best_->last_line > lines_between_samples)
+  if (!best_ || candidate.traceback.chained || candidate.line - best_->last_line > kLinesBetweenSamples)
     return true;
   const int unexplained = score_of(candidate.role == Role::Output ? Strength::Hint : Strength::Likely);
   const int by_rule = candidate.hits.empty() ? 0 : score_of(candidate.hits.front().rule->strength);
@@ -85,7 +85,7 @@ bool ClueFinder::can_win(const Candidate& candidate) {
 
 /// A program may print its complaint with no word of failure, and exit.
 void ClueFinder::weigh_last_words() {
-  for (std::size_t i = count_ - std::min(count_, last_lines); i < count_; ++i) {
+  for (std::size_t i = count_ - std::min(count_, kLastLines); i < count_; ++i) {
     const RecentLine& recent = recent_[i % recent_.size()];
     const std::string_view text = trim(recent.line.text);
     if (!recent.plain || !rules_.vocabulary().guess(text, test_) || rules_.is_harmless(text)) continue;
@@ -97,10 +97,10 @@ void ClueFinder::weigh_last_words() {
 void ClueFinder::weigh_oldest() {
   const auto [candidate, position] = std::move(waiting_.front());
   waiting_.pop_front();
-  const std::size_t begin = position - std::min(position, lines_before);
-  const std::size_t end = std::min(position + 1 + lines_after, count_);
+  const std::size_t begin = position - std::min(position, kLinesBefore);
+  const std::size_t end = std::min(position + 1 + kLinesAfter, count_);
   const Traceback& traceback = candidate.traceback;
-  Scene scene{.line = std::string_view(candidate.text).substr(0, 4 * max_context_bytes),
+  Scene scene{.line = std::string_view(candidate.text).substr(0, 4 * kMaxContextBytes),
               .source = traceback.source,
               .test = test_};
   if (!traceback.files.empty()) scene.innermost_file = traceback.files.back();
@@ -121,9 +121,9 @@ void ClueFinder::weigh_oldest() {
   if (best_->diagnosis.line != candidate.line || !best_->diagnosis.excerpt.empty()) return;
   for (std::size_t i = begin; i < end; ++i) {
     const LogLine& line = recent_[i % recent_.size()].line;
-    best_->diagnosis.excerpt.push_back({line.number, i == position && line.text.size() > max_excerpt_bytes
+    best_->diagnosis.excerpt.push_back({line.number, i == position && line.text.size() > kMaxExcerptBytes
                                                          ? best_->diagnosis.evidence
-                                                         : shorten(line.text, max_excerpt_bytes)});
+                                                         : shorten(line.text, kMaxExcerptBytes)});
   }
 }
 

@@ -27,9 +27,9 @@ class ClueFinder {
   void expect_listings(bool expected) { tracebacks_.expect_listings(expected); }
 
  private:
-  static constexpr std::size_t lines_before = 8;
-  static constexpr std::size_t lines_after = 10;
-  static constexpr std::size_t last_lines = 12;
+  static constexpr std::size_t kLinesBefore = 8;
+  static constexpr std::size_t kLinesAfter = 10;
+  static constexpr std::size_t kLastLines = 12;
 
   struct RecentLine {
     LogLine line;

@@ -7,18 +7,18 @@ namespace wavecheck::triage {
 namespace {
 
 /// A shorter log does not repay compiling the patterns a second time.
-constexpr std::int64_t lines_before_remembering = 20'000;
-constexpr std::size_t slot_count = 4096;
+constexpr std::int64_t kLinesBeforeRemembering = 20'000;
+constexpr std::size_t kSlotCount = 4096;
 
 /// Makes each digit '0', eight bytes at a time. The size must be a multiple of eight.
 void zero_digits(std::string& text) {
-  constexpr std::uint64_t each_byte = 0x0101010101010101;
+  constexpr std::uint64_t kEachByte = 0x0101010101010101;
   for (std::size_t i = 0; i < text.size(); i += 8) {
     std::uint64_t word = 0;
     std::memcpy(&word, text.data() + i, 8);
-    const std::uint64_t value = word ^ (each_byte * '0');
-    const std::uint64_t ten_or_more = ((value & (each_byte * 0x7F)) + each_byte * 0x76) | value;
-    const std::uint64_t digits = (~ten_or_more >> 7) & each_byte;
+    const std::uint64_t value = word ^ (kEachByte * '0');
+    const std::uint64_t ten_or_more = ((value & (kEachByte * 0x7F)) + kEachByte * 0x76) | value;
+    const std::uint64_t digits = (~ten_or_more >> 7) & kEachByte;
     word &= ~(digits * 0x0F);
     std::memcpy(text.data() + i, &word, 8);
   }
@@ -27,14 +27,14 @@ void zero_digits(std::string& text) {
 }  // namespace
 
 bool DullLines::has(std::string_view line) {
-  if (++lines_ < lines_before_remembering) return false;
-  slots_.resize(slot_count);
+  if (++lines_ < kLinesBeforeRemembering) return false;
+  slots_.resize(kSlotCount);
   zeroed_ = line;
   zeroed_.resize((line.size() + 7) / 8 * 8);
   zero_digits(zeroed_);
   const std::string_view shape(zeroed_.data(), line.size());
   const std::uint64_t hash = std::hash<std::string_view>{}(shape);
-  Slot& slot = slots_[hash % slot_count];
+  Slot& slot = slots_[hash % kSlotCount];
   if (slot.hash != hash) {
     slot = {hash};
   } else if (slot.known == Known::SeenOnce) {

@@ -7,20 +7,20 @@
 #include <utility>
 
 #include "support/text.hpp"
-#include "triage/log/marker.hpp"
 #include "triage/log/ranking.hpp"
+#include "triage/log/test_id.hpp"
 
 namespace wavecheck::triage {
 namespace {
 
-constexpr std::string_view lost_server_kind = "lost-server";
+constexpr std::string_view kLostServerKind = "lost-server";
 
 /// pytest prints paths from different folders in different places.
 bool may_be_same_file(std::string_view a, std::string_view b) { return a.ends_with(b) || b.ends_with(a); }
 
 bool lost_its_server(const std::optional<Clue>& clue) {
   // A guess may have replaced that kind.
-  return clue && (clue->diagnosis.kind == lost_server_kind ||
+  return clue && (clue->diagnosis.kind == kLostServerKind ||
                   (clue->diagnosis.guessed && clue->raised && clue->score <= score_of(Strength::Hint)));
 }
 
@@ -70,7 +70,7 @@ FailureTable::Entry& FailureTable::mention(Mention mention, std::string_view fil
   std::optional<std::size_t> index = file.empty() && name.empty() ? std::nullopt : find(mention, file, key);
   if (mention == Mention::Report) last_reported_ = index.value_or(entries_.size());
   if (!index) {
-    overflowed_ = entries_.size() >= max_failures;
+    overflowed_ = entries_.size() >= kMaxFailures;
     if (overflowed_) return overflow_ = {};
     index = entries_.size();
     entries_.push_back({.name = key, .program = program, .line = line});
@@ -161,7 +161,7 @@ void FailureTable::move_into(LogReport& report, const RuleSet& rules) {
     if (entry.cause) {
       failure.diagnosis = std::move(entry.cause->diagnosis);
     } else {
-      failure.diagnosis = diagnosis_by(*rules.find(unexplained_kind));
+      failure.diagnosis = diagnosis_by(*rules.find(kUnexplainedKind));
       failure.diagnosis.line = entry.line;
       failure.diagnosis.evidence = "failed with no message";
     }
@@ -170,7 +170,7 @@ void FailureTable::move_into(LogReport& report, const RuleSet& rules) {
     if (is_new) (entry.retried ? report.retried : report.failures).push_back(std::move(failure));
   }
   entries_.clear();
-  if (overflowed_) report.gaps.push_back(fmt::format("only the first {} failures are listed", max_failures));
+  if (overflowed_) report.gaps.push_back(fmt::format("only the first {} failures are listed", kMaxFailures));
   put_main_failure_first(report.failures);
 }
 

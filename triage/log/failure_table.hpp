@@ -16,7 +16,7 @@ namespace wavecheck::triage {
 /// again on each retry; the table joins those into one failure.
 class FailureTable {
  public:
-  static constexpr std::size_t max_failures = 20'000;
+  static constexpr std::size_t kMaxFailures = 20'000;
 
   enum class Mention { Verdict = 1, Report = 2, Summary = 4 };
 

@@ -9,7 +9,7 @@ namespace wavecheck::triage {
 namespace {
 
 /// A job says where it runs in its set-up, if at all.
-constexpr std::int64_t lines_of_setup = 3000;
+constexpr std::int64_t kLinesOfSetup = 3000;
 
 std::optional<double> seconds_since_epoch(const std::string& time) {
   std::tm parts{};
@@ -37,7 +37,7 @@ void JobFacts::read(std::int64_t number, const CleanLine& line) {
     if (first_time_.empty()) first_time_ = line.time;
     last_time_ = line.time;
   }
-  if (arch_ != nullptr || number > lines_of_setup) return;
+  if (arch_ != nullptr || number > kLinesOfSetup) return;
   static const Pattern statement(
       R"(^\s*((runner|machine|complete job) name|name: +gfx|(detected )?gpu.arch\w*[:= ]))");
   if (statement.found_in(line.text)) arch_ = arch_named_in(line.text);

@@ -11,31 +11,31 @@
 namespace wavecheck::triage {
 namespace {
 
-constexpr std::size_t max_prefix_bytes = 96;
-constexpr std::size_t absent = std::string_view::npos;
+constexpr std::size_t kMaxPrefixBytes = 96;
+constexpr std::size_t kAbsent = std::string_view::npos;
 
 constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 constexpr bool is_letter(char c) { return (c | 0x20) >= 'a' && (c | 0x20) <= 'z'; }
 
 /// Whether all is printable ASCII without a caret. It looks at eight bytes at a time.
 bool is_plain(std::string_view text) {
-  constexpr std::uint64_t each_byte = 0x0101010101010101;
+  constexpr std::uint64_t kEachByte = 0x0101010101010101;
   if (text.size() < 8) return false;
   std::uint64_t odd = 0;
   for (std::size_t i = 0; i < text.size(); i += 8) {
     std::uint64_t word = 0;
     std::memcpy(&word, text.data() + std::min(i, text.size() - 8), 8);
-    odd |= word | (word + each_byte) | (word - each_byte * ' ') | ((word ^ (each_byte * '^')) - each_byte);
+    odd |= word | (word + kEachByte) | (word - kEachByte * ' ') | ((word ^ (kEachByte * '^')) - kEachByte);
   }
-  return (odd & (each_byte * 0x80)) == 0;
+  return (odd & (kEachByte * 0x80)) == 0;
 }
 
 Level level_named(std::string_view word) {
   if (word.size() < 4 || word.size() > 8) return Level::Unstated;
-  constexpr std::array<std::string_view, 5> chatter{"INFO", "WARNING", "DEBUG", "WARN", "TRACE"};
-  constexpr std::array<std::string_view, 3> errors{"ERROR", "CRITICAL", "FATAL"};
-  if (std::ranges::find(chatter, word) != chatter.end()) return Level::Chatter;
-  return std::ranges::find(errors, word) != errors.end() ? Level::Error : Level::Unstated;
+  constexpr std::array<std::string_view, 5> kChatter{"INFO", "WARNING", "DEBUG", "WARN", "TRACE"};
+  constexpr std::array<std::string_view, 3> kErrors{"ERROR", "CRITICAL", "FATAL"};
+  if (std::ranges::find(kChatter, word) != kChatter.end()) return Level::Chatter;
+  return std::ranges::find(kErrors, word) != kErrors.end() ? Level::Error : Level::Unstated;
 }
 
 Level level_of_initial(char c) {
@@ -82,8 +82,8 @@ bool strip_digits(CleanLine& line) {
 
 /// "[2026-08-06 02:49:32 DP0 TP1]", "[rank3]:", "[core.py:519]", "[E816 01:09:38 Group.cpp:621]", "[INFO]".
 bool strip_brackets(CleanLine& line) {
-  const std::size_t end = line.text.substr(0, max_prefix_bytes).find(']');
-  if (end == absent || end < 2) return false;
+  const std::size_t end = line.text.substr(0, kMaxPrefixBytes).find(']');
+  if (end == kAbsent || end < 2) return false;
   const std::string_view inside = line.text.substr(1, end - 1);
   const Level named = level_named(inside);
   // aiter prints a comparison's whole verdict in brackets: "[checkAllclose atol=0.01 rtol=0.01 failed!]".
@@ -107,8 +107,8 @@ bool strip_brackets(CleanLine& line) {
 
 /// "(Worker_TP0 pid=2914)", as vLLM and Ray write.
 bool strip_process(CleanLine& line) {
-  const std::size_t end = line.text.substr(0, max_prefix_bytes).find(')');
-  if (end == absent || !contains(line.text.substr(0, end), "pid=")) return false;
+  const std::size_t end = line.text.substr(0, kMaxPrefixBytes).find(')');
+  if (end == kAbsent || !contains(line.text.substr(0, end), "pid=")) return false;
   add_to_stream(line, line.text.substr(0, end));
   drop(line, end + 1);
   return true;
@@ -116,12 +116,12 @@ bool strip_process(CleanLine& line) {
 
 /// "W0816 01:45:41.68 1406 api.py:858]" and "E tensorflow/driver.cc:600]".
 bool strip_glog(CleanLine& line) {
-  const std::string_view head = line.text.substr(0, 2 * max_prefix_bytes);
+  const std::string_view head = line.text.substr(0, 2 * kMaxPrefixBytes);
   if (head.size() < 8 || !(is_digit(head[1]) || (head[1] == ' ' && is_letter(head[2])))) return false;
   const std::size_t end = head.find("] ");
-  if (end == absent || level_of_initial(head[0]) == Level::Unstated) return false;
+  if (end == kAbsent || level_of_initial(head[0]) == Level::Unstated) return false;
   const std::size_t colon = head.rfind(':', end);
-  if (colon == absent || !parse_integer(head.substr(colon + 1, end - colon - 1))) return false;
+  if (colon == kAbsent || !parse_integer(head.substr(colon + 1, end - colon - 1))) return false;
   line.level = level_of_initial(head[0]);
   drop(line, end + 1);
   return true;
@@ -153,8 +153,8 @@ bool strip_prefix(CleanLine& line) {
 /// `gh run view --log` puts the job and the step before the timestamp.
 std::string_view without_job_columns(std::string_view text) {
   const std::size_t step = text.find('\t');
-  const std::size_t time = step == absent ? absent : text.find("\t20", step + 1);
-  return time != absent && text.size() > time + 20 && text[time + 11] == 'T' ? text.substr(time + 1) : text;
+  const std::size_t time = step == kAbsent ? kAbsent : text.find("\t20", step + 1);
+  return time != kAbsent && text.size() > time + 20 && text[time + 11] == 'T' ? text.substr(time + 1) : text;
 }
 
 /// A message can start right behind a bar, which ends in no line break.
@@ -162,8 +162,8 @@ std::string_view without_progress_bar(std::string_view text) {
   if (!contains(text, "|")) return text;
   for (const std::string_view rate : {"it/s", "s/it", "B/s"}) {
     const std::size_t found = text.rfind(rate);
-    const std::size_t end = found == absent ? absent : text.find(']', found);
-    if (end != absent && text.find('%') < found) return text.substr(end + 1);
+    const std::size_t end = found == kAbsent ? kAbsent : text.find(']', found);
+    if (end != kAbsent && text.find('%') < found) return text.substr(end + 1);
   }
   return text;
 }

@@ -8,12 +8,13 @@
 #include <vector>
 
 #include "support/text.hpp"
+#include "triage/log/test_id.hpp"
 
 namespace wavecheck::triage {
 namespace {
 
 using Kind = Marker::Kind;
-constexpr std::size_t nowhere = std::string_view::npos;
+constexpr std::size_t kNowhere = std::string_view::npos;
 
 struct MarkerForm {
   Kind kind;
@@ -21,7 +22,7 @@ struct MarkerForm {
 };
 
 // The first form that fits decides. Lines that come once per test are read by the functions below instead.
-constexpr MarkerForm marker_forms[] = {
+constexpr MarkerForm kMarkerForms[] = {
     {Kind::StepStart, R"(##\[group\]Run (?P<rest>.*))"},
     {Kind::StepStart, R"(Post job cleanup\.$|Current runner version: )"},
     {Kind::GroupEnd, R"(##\[endgroup\])"},
@@ -75,7 +76,7 @@ constexpr MarkerForm marker_forms[] = {
 class MarkerForms {
  public:
   MarkerForms() : set_(options(), RE2::ANCHOR_START) {
-    for (const MarkerForm& form : marker_forms) {
+    for (const MarkerForm& form : kMarkerForms) {
       set_.Add(form.start_of_line, nullptr);
       regexes_.emplace_back(form.start_of_line, options());
     }
@@ -89,7 +90,7 @@ class MarkerForms {
     const RE2& regex = regexes_[index];
     std::vector<re2::StringPiece> groups(regex.NumberOfCapturingGroups() + 1);
     regex.Match(line, 0, line.size(), RE2::ANCHOR_START, groups.data(), static_cast<int>(groups.size()));
-    Marker marker{marker_forms[index].kind};
+    Marker marker{kMarkerForms[index].kind};
     for (const auto& [group, label] : regex.CapturingGroupNames()) {
       const std::string_view text(groups[group].data(), groups[group].size());
       if (text.empty()) continue;
@@ -143,7 +144,7 @@ Marker with_verdict_or_output(Marker marker, std::string_view rest) {
 /// "a.py::Class::test[x y] PASSED [ 10%]", or the id and then the test's own output.
 Marker read_pytest_line(std::string_view line) {
   const std::size_t separator = line.substr(0, line.find(' ')).find(".py::");
-  if (separator == nowhere) return {};
+  if (separator == kNowhere) return {};
   std::size_t end = separator + 5;
   for (int depth = 0; end < line.size() && (line[end] != ' ' || depth > 0); ++end) {
     if (line[end] == '[') ++depth;
@@ -162,9 +163,9 @@ Marker read_unittest_name(std::string_view line) {
   if (!method.starts_with("test") && !method.starts_with("setUp") && !method.starts_with("tearDown"))
     return {};
   // Parameters may stand between the method and its class.
-  for (std::size_t open = line.find(" ("); open != nowhere; open = line.find(" (", open + 1)) {
+  for (std::size_t open = line.find(" ("); open != kNowhere; open = line.find(" (", open + 1)) {
     const std::size_t close = line.find_first_of(" )", open + 2);
-    if (close == nowhere || line[close] != ')') continue;
+    if (close == kNowhere || line[close] != ')') continue;
     std::string_view owner = line.substr(open + 2, close - open - 2);
     if (!contains(owner, ".") && !method.ends_with("Module")) continue;
     if (owner.ends_with(method) && owner.size() > method.size()) owner.remove_suffix(method.size() + 1);
@@ -190,10 +191,10 @@ Marker read_unittest_line(std::string_view line) {
 }
 
 Marker read_gtest_line(std::string_view line) {
-  constexpr std::size_t tag_size = 13;
-  if (line.size() <= tag_size || line[0] != '[' || line[tag_size - 2] != ']') return {};
-  const std::string_view tag = trim(line.substr(1, tag_size - 3));
-  const std::string_view name = line.substr(tag_size, line.find_first_of(" ,", tag_size) - tag_size);
+  constexpr std::size_t kTagSize = 13;
+  if (line.size() <= kTagSize || line[0] != '[' || line[kTagSize - 2] != ']') return {};
+  const std::string_view tag = trim(line.substr(1, kTagSize - 3));
+  const std::string_view name = line.substr(kTagSize, line.find_first_of(" ,", kTagSize) - kTagSize);
   if (parse_integer(name)) return {};
   const Kind kind = tag == "RUN"       ? Kind::TestStart
                     : tag == "OK"      ? Kind::TestPass
@@ -224,24 +225,6 @@ Marker read_marker(std::string_view line) {
   if (marker.kind == Kind::FailureReport || marker.kind == Kind::TestStart)
     marker.name = with_double_colons(marker.name);
   return marker;
-}
-
-std::string test_id(std::string_view file, std::string_view name) {
-  std::string id;
-  id.reserve(file.size() + 2 + name.size());
-  id.append(file).append(file.empty() || name.empty() ? "" : "::").append(name);
-  return id;
-}
-
-std::string_view path_in_checkout(std::string_view path) {
-  while (path.starts_with("./") || path.starts_with("../")) path.remove_prefix(path.find('/') + 1);
-  if (!path.starts_with('/')) return path;
-  static const RE2 workspace(
-      R"(.*?/(?:_?work|__w)/[^/]+/[^/]+/|/sglang-checkout/|.*?/sglang/|.*?-packages/)");
-  re2::StringPiece rest = path;
-  if (RE2::Consume(&rest, workspace)) return {rest.data(), rest.size()};
-  const std::size_t tests = std::min(path.find("/test/"), path.find("/tests/"));
-  return tests == nowhere ? path : path.substr(tests + 1);
 }
 
 }  // namespace wavecheck::triage

@@ -46,9 +46,4 @@ struct Marker {
 
 Marker read_marker(std::string_view line);
 
-/// "file::name", or the one that is known.
-std::string test_id(std::string_view file, std::string_view name);
-/// A path without the folder that the CI system checked out into.
-std::string_view path_in_checkout(std::string_view path);
-
 }  // namespace wavecheck::triage

@@ -7,8 +7,8 @@ namespace wavecheck::triage {
 namespace {
 
 /// A program that printed this many more lines has survived the message.
-constexpr std::int64_t lines_to_survive = 200;
-constexpr std::int64_t lines_to_outlive_a_hint = 20;
+constexpr std::int64_t kLinesToSurvive = 200;
+constexpr std::int64_t kLinesToOutliveAHint = 20;
 
 /// The line that follows an exception's type may be the one that says what is wrong.
 bool completes(const Clue& later, const Clue& clue) {
@@ -27,7 +27,7 @@ bool is_better_guess(const Clue& clue, const Clue& other) {
 bool explains_crash(const Clue& clue, const Clue& crash) {
   return clue.diagnosis.guessed && !clue.offhand &&
          crash.diagnosis.failure_class == FailureClass::ProcessCrash &&
-         std::abs(crash.diagnosis.line - clue.diagnosis.line) <= lines_to_outlive_a_hint;
+         std::abs(crash.diagnosis.line - clue.diagnosis.line) <= kLinesToOutliveAHint;
 }
 
 /// In a chain of exceptions a rule's class counts first, and then a guess.
@@ -36,10 +36,10 @@ int knowledge_in(const Clue& clue) { return has_class(clue) ? 2 : clue.diagnosis
 bool was_survived(const Clue& clue, const Clue& later) {
   const std::int64_t distance = later.diagnosis.line - clue.last_line;
   if (clue.score <= score_of(Strength::Hint)) {
-    if (clue.diagnosis.guessed && distance > lines_to_survive) return true;
-    return later.score == clue.score && distance > lines_to_outlive_a_hint;
+    if (clue.diagnosis.guessed && distance > kLinesToSurvive) return true;
+    return later.score == clue.score && distance > kLinesToOutliveAHint;
   }
-  if (distance <= lines_to_survive || clue.score > score_of(Strength::Specific)) return false;
+  if (distance <= kLinesToSurvive || clue.score > score_of(Strength::Specific)) return false;
   if (has_class(clue) && clue.diagnosis.failure_class == later.diagnosis.failure_class) return false;
   // A collective breaks long after the rank that caused it has stopped.
   if (later.diagnosis.failure_class == FailureClass::Collective && !clue.offhand) return false;

@@ -13,6 +13,7 @@
 #include "triage/log/job_facts.hpp"
 #include "triage/log/marker.hpp"
 #include "triage/log/ranking.hpp"
+#include "triage/log/test_id.hpp"
 
 namespace wavecheck::triage {
 namespace {
@@ -81,7 +82,7 @@ class Scanner {
   using Kind = Marker::Kind;
   using Mention = FailureTable::Mention;
   enum class Section { Outside, Test, Report, Captured };
-  static constexpr std::size_t max_undecided_tests = 1024;
+  static constexpr std::size_t kMaxUndecidedTests = 1024;
 
   bool follow_job(const Marker& marker) {
     switch (marker.kind) {
@@ -280,7 +281,7 @@ class Scanner {
         keep_likelier(outside_, std::move(clue));
         break;
       case Section::Test:
-        if (undecided_.size() >= max_undecided_tests) undecided_.clear();
+        if (undecided_.size() >= kMaxUndecidedTests) undecided_.clear();
         if (clue) undecided_.insert_or_assign(current_.name, *clue);
         return clue;
       case Section::Report:
@@ -457,7 +458,7 @@ LogReport scan_log(std::string name, ByteSource& text, const RuleSet& rules, con
   if (empty) report.gaps.emplace_back("it is empty");
   if (reader.first_cut_line() != 0) {
     report.gaps.push_back(fmt::format("line {} is longer than {} MiB, so its middle was not read",
-                                      reader.first_cut_line(), LineReader::max_line_bytes >> 20));
+                                      reader.first_cut_line(), LineReader::kMaxLineBytes >> 20));
   }
   return report;
 }

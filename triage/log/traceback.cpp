@@ -10,10 +10,10 @@
 namespace wavecheck::triage {
 namespace {
 
-constexpr std::size_t max_streams = 256;
-constexpr std::size_t max_frames = 64;
-constexpr std::size_t max_quoted_bytes = 400;
-constexpr int lines_of_open_message = 4;
+constexpr std::size_t kMaxStreams = 256;
+constexpr std::size_t kMaxFrames = 64;
+constexpr std::size_t kMaxQuotedBytes = 400;
+constexpr int kLinesOfOpenMessage = 4;
 
 bool is_name_character(char c) {
   return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_' || c == '.';
@@ -61,9 +61,9 @@ std::string_view exception_type(std::string_view text) {
   const bool among_exceptions =
       package.ends_with(".exc.") || package.ends_with(".errors.") || package.ends_with(".exceptions.");
   if (among_exceptions) return type;
-  constexpr std::array<std::string_view, 7> endings{"Error",  "Exception", "Interrupt",     "Expired",
-                                                    "Failed", "Timeout",   "OutOfResources"};
-  return std::ranges::any_of(endings, [&](std::string_view ending) { return type.ends_with(ending); }) &&
+  constexpr std::array<std::string_view, 7> kEndings{"Error",  "Exception", "Interrupt",     "Expired",
+                                                     "Failed", "Timeout",   "OutOfResources"};
+  return std::ranges::any_of(kEndings, [&](std::string_view ending) { return type.ends_with(ending); }) &&
                  type != "Error" && type != "Timeout"
              ? type
              : std::string_view{};
@@ -75,7 +75,7 @@ void TracebackReader::reset() {
 }
 
 TracebackReader::Open& TracebackReader::open(std::uint32_t stream) {
-  if (open_.size() >= max_streams) open_.clear();
+  if (open_.size() >= kMaxStreams) open_.clear();
   return open_[stream];
 }
 
@@ -87,7 +87,7 @@ Role TracebackReader::read(CleanLine& line) {
       read_heading(line, text))
     return Role::Code;
   if (!marked && line.text.starts_with(">  ")) {
-    open(line.stream).traceback.source = trim(text.substr(1, max_quoted_bytes));
+    open(line.stream).traceback.source = trim(text.substr(1, kMaxQuotedBytes));
     return Role::Code;
   }
   if (!marked && listings_ &&
@@ -116,11 +116,11 @@ bool TracebackReader::read_frame(const CleanLine& line, std::string_view text) {
   Open& state = open(line.stream);
   state.after_frame = !gtest;
   state.frame_indent = text.data() - line.text.data();
-  state.message_lines = gtest ? lines_of_open_message : 0;
+  state.message_lines = gtest ? kLinesOfOpenMessage : 0;
   if (warning) return true;
   std::vector<std::string>& files = state.traceback.files;
-  if (files.size() >= max_frames) files.erase(files.begin() + 2);
-  files.emplace_back(place.file.substr(0, max_quoted_bytes));
+  if (files.size() >= kMaxFrames) files.erase(files.begin() + 2);
+  files.emplace_back(place.file.substr(0, kMaxQuotedBytes));
   state.traceback.source.clear();
   if (gtest) raised_ = std::exchange(state.traceback, {});
   return true;
@@ -146,7 +146,7 @@ Role TracebackReader::raise(const CleanLine& line, std::string_view text) {
   Open& state = open(line.stream);
   raised_ = std::move(state.traceback);
   const bool goes_on = text.ends_with(':') || exception_type(text) == "ValidationError";
-  state = {.message_lines = goes_on ? lines_of_open_message : 0};
+  state = {.message_lines = goes_on ? kLinesOfOpenMessage : 0};
   return Role::Exception;
 }
 
@@ -157,7 +157,7 @@ Role TracebackReader::continue_open(Open& state, const CleanLine& line, std::str
   }
   if (!std::exchange(state.after_frame, false)) return Role::Output;
   if (static_cast<std::size_t>(text.data() - line.text.data()) > state.frame_indent) {
-    if (state.traceback.source.empty()) state.traceback.source = text.substr(0, max_quoted_bytes);
+    if (state.traceback.source.empty()) state.traceback.source = text.substr(0, kMaxQuotedBytes);
     state.after_frame = true;
     return Role::Code;
   }

@@ -20,7 +20,7 @@ std::span<const EmbeddedFile> report_page_files();
 namespace wavecheck::triage {
 namespace {
 
-constexpr std::size_t max_row_message_bytes = 300;
+constexpr std::size_t kMaxRowMessageBytes = 300;
 
 std::string_view page_file(std::string_view name) {
   const auto files = report_page_files();
@@ -29,16 +29,16 @@ std::string_view page_file(std::string_view name) {
 
 /// Rows are arrays, which halves a page of 50,000. report.js names their columns.
 Json result_row(const Result& result, std::size_t log) {
-  return Json::array(
-      {result.id, to_string(result.status), result.failure_class ? to_string(*result.failure_class) : "", log,
-       result.approximate ? result.device + " (approximate)" : result.device,
-       std::round(result.seconds * 1e3) / 1e3, std::round(result.started * 1e3) / 1e3, result.worker,
-       shorten(printable(result.message), max_row_message_bytes), result.rerun});
+  return Json::array({result.id, to_string(result.status),
+                      result.failure_class ? to_string(*result.failure_class) : "", log,
+                      result.approximate ? result.device + " (approximate)" : result.device,
+                      std::round(result.seconds * 1e3) / 1e3, std::round(result.started * 1e3) / 1e3,
+                      result.worker, shorten(printable(result.message), kMaxRowMessageBytes), result.rerun});
 }
 
 Json failure_row(const Failure& failure, std::string_view status, std::size_t log) {
   return Json::array({failure.test, status, to_string(failure.diagnosis.failure_class), log, "", nullptr, 0,
-                      0, shorten(failure.diagnosis.evidence, max_row_message_bytes), ""});
+                      0, shorten(failure.diagnosis.evidence, kMaxRowMessageBytes), ""});
 }
 
 Json measurement_row(const Measurement& measurement, std::size_t result) {

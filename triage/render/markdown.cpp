@@ -9,26 +9,26 @@
 namespace wavecheck::triage {
 namespace {
 
-constexpr std::size_t max_comment_bytes = 60'000;  // GitHub takes 65,536 characters
-constexpr std::size_t most_table_rows = 40;
-constexpr std::size_t most_list_items = 10;
-constexpr std::size_t max_name_bytes = 200;
-constexpr std::size_t max_rule_bytes = 3000;
+constexpr std::size_t kMaxCommentBytes = 60'000;  // GitHub takes 65,536 characters
+constexpr std::size_t kMostTableRows = 40;
+constexpr std::size_t kMostListItems = 10;
+constexpr std::size_t kMaxNameBytes = 200;
+constexpr std::size_t kMaxRuleBytes = 3000;
 
-std::string code(std::string_view text) { return markdown_code(shorten(text, max_name_bytes)); }
+std::string code(std::string_view text) { return markdown_code(shorten(text, kMaxNameBytes)); }
 
 template <typename Item, typename Describe>
 std::string bullet_list(const std::vector<Item>& items, Describe describe) {
   std::string text;
-  for (std::size_t i = 0; i < std::min(items.size(), most_list_items); ++i)
+  for (std::size_t i = 0; i < std::min(items.size(), kMostListItems); ++i)
     text += "- " + describe(items[i]) + "\n";
-  if (items.size() > most_list_items) text += fmt::format("- and {} more\n", items.size() - most_list_items);
+  if (items.size() > kMostListItems) text += fmt::format("- and {} more\n", items.size() - kMostListItems);
   return text + "\n";
 }
 
 std::string overview_table(const Triage& triage) {
   std::string text = "| | Cause | Failures | Status | Evidence |\n|--:|---|--:|---|---|\n";
-  for (std::size_t i = 0; i < std::min(triage.causes.size(), most_table_rows); ++i) {
+  for (std::size_t i = 0; i < std::min(triage.causes.size(), kMostTableRows); ++i) {
     const Cause& cause = triage.causes[i];
     text += fmt::format("| {} | {} | {} | {} | {} |\n", i + 1, escape_markdown(title_of(cause)),
                         cause.occurrences.size(),
@@ -42,7 +42,7 @@ std::string describe_suspect(const Suspect& suspect) {
   return fmt::format("{}{} {}: {}", short_id(suspect),
                      suspect.pull_request ? fmt::format(" (#{})", *suspect.pull_request) : "",
                      code(suspect.subject),
-                     escape_markdown(shorten(join(suspect.reasons, "; "), 3 * max_name_bytes)));
+                     escape_markdown(shorten(join(suspect.reasons, "; "), 3 * kMaxNameBytes)));
 }
 
 std::string cause_details(const Cause& cause, std::size_t number) {
@@ -60,7 +60,7 @@ std::string cause_details(const Cause& cause, std::size_t number) {
   text += markdown_block(excerpt.empty() ? diagnosis.evidence : excerpt);
   text += fmt::format("\n**Next step.** {}\n\n", escape_markdown(diagnosis.remedy));
   if (!diagnosis.guard.empty()) text += markdown_block(diagnosis.guard, "python") + "\n";
-  if (const std::string rule = propose_skiplist_rule(cause); !rule.empty() && rule.size() <= max_rule_bytes) {
+  if (const std::string rule = propose_skiplist_rule(cause); !rule.empty() && rule.size() <= kMaxRuleBytes) {
     text += "To waive it meanwhile:\n\n" + markdown_block(rule, "yaml") + "\n";
   }
   if (!cause.suspects.empty())
@@ -83,7 +83,7 @@ std::string render_markdown(const Triage& triage) {
   if (!triage.causes.empty()) text += overview_table(triage);
   for (std::size_t i = 0; i < triage.causes.size(); ++i) {
     const std::string details = cause_details(triage.causes[i], i + 1);
-    if (text.size() + details.size() + closing.size() > max_comment_bytes) {
+    if (text.size() + details.size() + closing.size() > kMaxCommentBytes) {
       text += fmt::format("{} left out for length.\n\n",
                           counted(triage.causes.size() - i, "cause is", "causes are"));
       break;

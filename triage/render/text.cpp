@@ -9,8 +9,8 @@
 namespace wavecheck::triage {
 namespace {
 
-constexpr std::size_t most_tests_in_text = 8;
-constexpr std::size_t most_rule_lines_in_text = 16;
+constexpr std::size_t kMostTestsInText = 8;
+constexpr std::size_t kMostRuleLinesInText = 16;
 
 std::string field(std::string_view label, std::string_view text) {
   if (text.empty()) return {};
@@ -19,7 +19,7 @@ std::string field(std::string_view label, std::string_view text) {
 
 std::string occurrence_lines(const Cause& cause) {
   std::string text;
-  for (std::size_t i = 0; i < std::min(cause.occurrences.size(), most_tests_in_text); ++i) {
+  for (std::size_t i = 0; i < std::min(cause.occurrences.size(), kMostTestsInText); ++i) {
     const Occurrence& occurrence = cause.occurrences[i];
     text += fmt::format("{}  {}", subject_of(occurrence), place_of(occurrence));
     if (occurrence.passed_on_retry) {
@@ -29,8 +29,8 @@ std::string occurrence_lines(const Cause& cause) {
     }
     text += '\n';
   }
-  if (cause.occurrences.size() > most_tests_in_text)
-    text += fmt::format("and {} more", cause.occurrences.size() - most_tests_in_text);
+  if (cause.occurrences.size() > kMostTestsInText)
+    text += fmt::format("and {} more", cause.occurrences.size() - kMostTestsInText);
   return text;
 }
 
@@ -46,7 +46,7 @@ std::string cause_text(const Cause& cause, std::size_t number) {
   const Diagnosis& diagnosis = cause.diagnosis();
   const std::string standing = standing_phrase(cause.standing);
   std::string rule = propose_skiplist_rule(cause);
-  if (split_lines(rule).size() > most_rule_lines_in_text)
+  if (split_lines(rule).size() > kMostRuleLinesInText)
     rule = "a rule for all of them is in the --json and --html output";
   return fmt::format("\n{}. {}{}{}\n", number, title_of(cause), standing.empty() ? "" : ": ", standing) +
          field("evidence", diagnosis.evidence + "\n" + diagnosis.detail) +

@@ -6,6 +6,7 @@
 
 #include "support/text.hpp"
 #include "triage/rules/judges.hpp"
+#include "triage/rules/numbers.hpp"
 
 namespace wavecheck::triage {
 namespace {
@@ -19,7 +20,7 @@ struct MissedBound {
   bool whole;  // both are integers
 };
 
-constexpr double collapsed_score = 0.2;
+constexpr double kCollapsedScore = 0.2;
 
 std::vector<std::string_view> figures_in(std::string_view text) {
   static const Pattern slack =
@@ -114,7 +115,7 @@ std::optional<Judgement> judge_bound(const Scene& scene) {
 
 std::optional<Judgement> judge_score(const Scene& scene) {
   const auto scores = reported_scores(scene.line);
-  if (scores.empty() || number_value(scores.front()) >= collapsed_score) return std::nullopt;
+  if (scores.empty() || number_value(scores.front()) >= kCollapsedScore) return std::nullopt;
   return Judgement{};
 }
 

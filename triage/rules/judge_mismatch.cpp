@@ -2,15 +2,15 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
 
 #include "support/text.hpp"
 #include "triage/rules/judges.hpp"
+#include "triage/rules/numbers.hpp"
 
 namespace wavecheck::triage {
 namespace {
 
-constexpr double smallest_normal_half = 0x1p-14;
+constexpr double kSmallestNormalHalf = 0x1p-14;
 
 /// What a log says about a failed comparison. Any part may be missing.
 struct MismatchFigures {
@@ -78,7 +78,7 @@ MismatchFigures read_scalars(const std::string& text) {
   }
   MismatchFigures figures = compare_printed({values[0]}, {values[1]});
   // One value that was flushed to zero is not an output of zeros.
-  if (figures.absolute < smallest_normal_half) figures.relative.reset();
+  if (figures.absolute < kSmallestNormalHalf) figures.relative.reset();
   // Small whole numbers are counts and status codes, not results of arithmetic.
   const bool whole = parse_integer(values[0]) && parse_integer(values[1]);
   return whole && figures.relative > 1e-5 ? MismatchFigures{} : figures;
@@ -148,18 +148,6 @@ std::optional<Judgement> judge_bare_assertion(const Scene& scene) {
 }
 
 }  // namespace
-
-Pattern numeric_pattern(std::string_view expression) {
-  return Pattern(replace_all(expression, "NUM", number_syntax));
-}
-
-double number_value(std::string_view text) { return std::strtod(std::string(text).c_str(), nullptr); }
-
-double round_up_to_one_digit(double value) {
-  if (value <= 0) return 0;
-  const double unit = std::pow(10.0, std::floor(std::log10(value)));
-  return number_value(fmt::format("{:.0e}", (std::floor(value / unit) + 1) * unit));
-}
 
 std::optional<Judgement> judge_mismatch(const Scene& scene) {
   static const Pattern bare(R"(assert (False|tensor\(False)|False is not true)");

@@ -34,12 +34,4 @@ std::optional<Judgement> judge_score(const Scene& scene);
 /// Accepts a broken import only if the importing code is not part of the package itself.
 std::optional<Judgement> judge_foreign(const Scene& scene, std::string_view package);
 
-/// A number as tools print it, with one capturing group.
-inline constexpr std::string_view number_syntax = R"(([-+]?(?:\d+\.?\d*(?:e[-+]?\d+)?|nan\b|inf\b)))";
-/// A pattern in which each NUM stands for a captured number.
-Pattern numeric_pattern(std::string_view expression);
-double number_value(std::string_view text);
-/// The next number above with one significant digit: a bound that people would write.
-double round_up_to_one_digit(double value);
-
 }  // namespace wavecheck::triage

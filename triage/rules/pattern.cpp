@@ -86,10 +86,10 @@ Pattern Pattern::for_zeroed_digits() const {
 // One automaton for all the patterns needs new states for nearly every new message, and thrashes its cache.
 // The literal pieces that the patterns demand make a small one, and leave a few patterns to try on a line.
 struct PatternSet::State {
-  static constexpr int shortest_literal = 3;
+  static constexpr int kShortestLiteral = 3;
 
   std::vector<Pattern> patterns;
-  re2::FilteredRE2 filter{shortest_literal};
+  re2::FilteredRE2 filter{kShortestLiteral};
   RE2::Set literals{pattern_options(32 << 20), RE2::UNANCHORED};
   bool compiled = false;
 };

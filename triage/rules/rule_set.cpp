@@ -87,8 +87,8 @@ class RuleReader {
 
   static Strength read_strength(const YamlNode& node) {
     using enum Strength;
-    constexpr std::array values{Outer, Hint, Symptom, Likely, Specific, Certain};
-    return values[node.choice("strength", {"outer", "hint", "symptom", "likely", "specific", "certain"})];
+    constexpr std::array kValues{Outer, Hint, Symptom, Likely, Specific, Certain};
+    return kValues[node.choice("strength", {"outer", "hint", "symptom", "likely", "specific", "certain"})];
   }
 
   static Waiver read_waiver(const YamlNode& node, FailureClass failure_class) {

@@ -46,7 +46,7 @@ struct Rule {
 };
 
 /// The kind of a failure that no other rule explains. Its patterns are the words of failure.
-inline constexpr std::string_view unexplained_kind = "unexplained";
+inline constexpr std::string_view kUnexplainedKind = "unexplained";
 
 struct RuleHit {
   const Rule* rule;

@@ -8,11 +8,11 @@
 namespace wavecheck::triage {
 namespace {
 
-constexpr double least_points = 10;
-constexpr double least_lead = 1;
+constexpr double kLeastPoints = 10;
+constexpr double kLeastLead = 1;
 /// Cues of one class overlap, so all but the weightiest count for little.
-constexpr double share_of_further_cues = 0.1;
-constexpr std::size_t max_message_bytes = 600;
+constexpr double kShareOfFurtherCues = 0.1;
+constexpr std::size_t kMaxMessageBytes = 600;
 
 std::vector<std::string> phrases_of(const YamlNode& node) {
   std::vector<std::string> phrases;
@@ -100,7 +100,7 @@ void Vocabulary::add_phrase(const YamlNode& node, std::string_view phrase, std::
 }
 
 std::optional<Guess> Vocabulary::guess(std::string_view message, std::string_view context) const {
-  const std::vector<std::string_view> said = phrases_.find_in(message.substr(0, max_message_bytes));
+  const std::vector<std::string_view> said = phrases_.find_in(message.substr(0, kMaxMessageBytes));
   std::vector<std::string_view> around;
   std::vector<Guess> guesses;
   for (const Cue& cue : cues_) {
@@ -114,7 +114,7 @@ std::optional<Guess> Vocabulary::guess(std::string_view message, std::string_vie
     }
     const auto earlier = std::ranges::find(guesses, cue.failure_class, &Guess::failure_class);
     if (earlier != guesses.end()) {
-      earlier->points += cue.weight * share_of_further_cues;
+      earlier->points += cue.weight * kShareOfFurtherCues;
       continue;
     }
     Guess guess{cue.failure_class, static_cast<double>(cue.weight)};
@@ -123,9 +123,9 @@ std::optional<Guess> Vocabulary::guess(std::string_view message, std::string_vie
     guesses.push_back(std::move(guess));
   }
   std::ranges::sort(guesses, std::greater{}, &Guess::points);
-  if (guesses.empty() || guesses[0].points < least_points ||
+  if (guesses.empty() || guesses[0].points < kLeastPoints ||
       guesses[0].failure_class == FailureClass::Unknown ||
-      (guesses.size() > 1 && guesses[0].points - guesses[1].points < least_lead)) {
+      (guesses.size() > 1 && guesses[0].points - guesses[1].points < kLeastLead)) {
     return std::nullopt;
   }
   Guess best = std::move(guesses[0]);

@@ -124,7 +124,7 @@ void add_hardware_registers(InstructionSet& set) {
 
 /// M0 holds the index in its low byte and, from bit 12, which operands it applies to.
 void add_register_indexing(InstructionSet& set) {
-  static constexpr auto set_m0_field = [](Wave& wave, unsigned offset, unsigned width, u32 value) {
+  static constexpr auto kSetM0Field = [](Wave& wave, unsigned offset, unsigned width, u32 value) {
     const u32 mask = low_bits(width) << offset;
     wave.scalars[kM0] = (wave.scalars[kM0] & ~mask) | (value << offset & mask);
   };
@@ -132,18 +132,18 @@ void add_register_indexing(InstructionSet& set) {
     const Operand index = assembly.uniform(Type::B32);
     assembly.take_rest();
     return [index, operands = bits_at(assembly.first_word(), 8, 4)](Wave& wave) {
-      set_m0_field(wave, 0, 8, wave.uniform_value(index));
-      set_m0_field(wave, 12, 4, operands);
+      kSetM0Field(wave, 0, 8, wave.uniform_value(index));
+      kSetM0Field(wave, 12, 4, operands);
       wave.scalars[kMode] |= Mode::kIndexesRegisters;
     };
   });
   set.add("s_set_gpr_idx_idx", [](Assembly& assembly) -> Operation {
     return [index = assembly.uniform(Type::B32)](Wave& wave) {
-      set_m0_field(wave, 0, 8, wave.uniform_value(index));
+      kSetM0Field(wave, 0, 8, wave.uniform_value(index));
     };
   });
   add_control(set, "s_set_gpr_idx_mode",
-              [](Wave& wave, u32 operands) { set_m0_field(wave, 12, 4, operands); });
+              [](Wave& wave, u32 operands) { kSetM0Field(wave, 12, 4, operands); });
   add_control(set, "s_set_gpr_idx_off",
               [](Wave& wave, u32) { wave.scalars[kMode] &= ~Mode::kIndexesRegisters; });
 }

@@ -3,6 +3,7 @@
 
 #include "conformance/recipe/check.hpp"
 #include "conformance/recipe/cookbook.hpp"
+#include "support/environment.hpp"
 #include "support/json.hpp"
 #include "support/text.hpp"
 #include "tests/harness/harness.hpp"
@@ -287,7 +288,7 @@ TEST_F(RecipeCheck, RunsAsARegistryEntryUnderThePolicy) {
   EXPECT_EQ(counts("waived")["xfail"], 1);
 }
 
-constexpr std::string_view cookbook_config = R"(const tp = (n) => `--tp ${n}`;
+constexpr std::string_view kCookbookConfig = R"(const tp = (n) => `--tp ${n}`;
 export const config = {
   matchDims: [{ id: "profile", options: [{ id: "fast" }] }],
   overlayDims: [
@@ -305,7 +306,7 @@ export const config = {
 
 TEST_F(RecipeCheck, ChecksEachSelectableCommandOfACookbook) {
   SKIP_UNLESS(find_program("node"), "needs Node");
-  here.write("m.jsx", cookbook_config);
+  here.write("m.jsx", kCookbookConfig);
   here.write(
       "m-benchmarks.jsx",
       R"(export const benchmarks = [{ match: { hw: "mi355x", profile: "fast" }, accuracy: { gsm8k_pct: 97.65 },
@@ -327,18 +328,18 @@ TEST_F(RecipeCheck, ChecksEachSelectableCommandOfACookbook) {
 }
 
 TEST_F(RecipeCheck, SaysWhyACookbookCannotBeRead) {
-  here.write("m.jsx", cookbook_config);
+  here.write("m.jsx", kCookbookConfig);
   const test::Outcome without_node = here.wavecheck({"recipe", "m.jsx"}, {"PATH=/nowhere"});
   EXPECT_EQ(without_node.status, 3);
   EXPECT_THAT(without_node.err, HasSubstr("Node.js (node) is not on PATH"));
   SKIP_UNLESS(find_program("node"), "needs Node");
-  const auto error_of = [&](std::string_view source, double seconds = default_node_seconds) {
+  const auto error_of = [&](std::string_view source, double seconds = kDefaultNodeSeconds) {
     return test::input_error_of([&] { load_recipes(here.write("m.jsx", source), seconds); });
   };
   EXPECT_THAT(error_of("while (true);", 0.3), HasSubstr("did not finish evaluating it within 0.3 s"));
   EXPECT_THAT(error_of("\nprocess.exit(0);"), HasSubstr("m.jsx:2: ReferenceError: process is not defined"));
   EXPECT_THAT(error_of("import fs from 'node:fs';"), HasSubstr("it imports node:fs"));
-  EXPECT_THAT(error_of(cookbook_config.substr(0, 99)), HasSubstr("SyntaxError"));
+  EXPECT_THAT(error_of(kCookbookConfig.substr(0, 99)), HasSubstr("SyntaxError"));
 }
 
 }  // namespace

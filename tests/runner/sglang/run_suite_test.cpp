@@ -5,6 +5,7 @@
 #include "registry/sglang_tree.hpp"
 #include "runner/sglang/retry_scan.hpp"
 #include "runner/sglang/suite_plan.hpp"
+#include "support/environment.hpp"
 #include "support/json.hpp"
 #include "support/text.hpp"
 #include "tests/runner/project.hpp"
