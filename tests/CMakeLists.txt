@@ -5,7 +5,8 @@ wavecheck_sources(wavecheck_harness harness)
 target_link_libraries(wavecheck_harness PUBLIC wavecheck_runner GTest::gmock)
 target_compile_options(wavecheck_harness PRIVATE ${WAVECHECK_QUICK_BUILD})
 target_compile_definitions(wavecheck_harness PRIVATE WAVECHECK_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
-                                                     WAVECHECK_BINARY_DIR="${PROJECT_BINARY_DIR}")
+                                                     WAVECHECK_BINARY_DIR="${PROJECT_BINARY_DIR}"
+                                                     WAVECHECK_SANITIZE="${WAVECHECK_SANITIZE}")
 
 # wavecheck_tests(NAME): the program NAME_tests from every .cpp below tests/NAME, but for those in a
 # fixtures/ folder. A folder with its own CMakeLists.txt can add to that target.

@@ -1,6 +1,5 @@
 # fuzz_tests replays the inputs in any build. The program `fuzzer` needs the `fuzz` preset; see scripts/fuzz.
-target_compile_definitions(fuzz_tests PRIVATE WAVECHECK_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
-                                              WAVECHECK_SANITIZE="${WAVECHECK_SANITIZE}")
+target_compile_definitions(fuzz_tests PRIVATE WAVECHECK_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
 if(CMAKE_CXX_FLAGS MATCHES "fuzzer-no-link")
   add_executable(fuzzer libfuzzer.cpp)

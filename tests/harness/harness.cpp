@@ -32,10 +32,23 @@ std::optional<fs::path> peer_program(const std::string& name) {
 
 bool emulator_built() { return fs::exists(binary_dir() / "libwavecheck_emulator.so"); }
 
+bool sanitized() { return !std::string_view(WAVECHECK_SANITIZE).empty(); }
+
+std::string repeated(std::string_view text, std::size_t times) {
+  std::string all;
+  while (times-- > 0) all += text;
+  return all;
+}
+
 Json Outcome::json() const { return parse_json(out, {"standard output"}); }
 
 std::ostream& operator<<(std::ostream& stream, const Outcome& outcome) {
   return stream << "status " << outcome.status << "\n--- out\n" << outcome.out << "--- err\n" << outcome.err;
+}
+
+void expect_bad_input(const Outcome& outcome, std::string_view cause) {
+  EXPECT_EQ(outcome.status, 2) << outcome;
+  EXPECT_THAT(outcome.err, HasSubstr(cause));
 }
 
 fs::path Workspace::write(const fs::path& name, std::string_view contents) const {

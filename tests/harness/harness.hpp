@@ -29,6 +29,10 @@ std::optional<fs::path> shared_file(const fs::path& relative);
 std::optional<fs::path> peer_program(const std::string& name);
 
 bool emulator_built();
+/// Whether this build has any sanitizer.
+bool sanitized();
+
+std::string repeated(std::string_view text, std::size_t times);
 
 struct Outcome {
   int status;  // 128 plus the signal, if one ended the program
@@ -40,6 +44,9 @@ struct Outcome {
 
 /// Prints status and both streams: EXPECT_EQ(outcome.status, 0) << outcome;
 std::ostream& operator<<(std::ostream& stream, const Outcome& outcome);
+
+/// Expects exit status 2, and `cause` on standard error.
+void expect_bad_input(const Outcome& outcome, std::string_view cause);
 
 /// A temporary folder to write inputs into and run programs from.
 class Workspace {

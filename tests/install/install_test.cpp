@@ -83,7 +83,7 @@ TEST_F(Install, IsCompleteAndCanBeMoved) { expect_complete(install_and_move()); 
 
 TEST_F(Install, TheDebianPackageIsCompleteAndNamesItsLibraries) {
   SKIP_UNLESS(find_program("dpkg-shlibdeps") && find_program("file"), "needs dpkg-dev and file");
-  SKIP_UNLESS(std::string_view(SANITIZERS).empty(), "a sanitized build is not packaged");
+  SKIP_UNLESS(!sanitized(), "a sanitized build is not packaged");
   install_step({CPACK_PROGRAM, "--config", binary_dir() / "CPackConfig.cmake", "-D",
                 "CPACK_PACKAGE_FILE_NAME=w", "-D", "CPACK_DEBIAN_FILE_NAME=w.deb"});
   const std::string needed = step({"dpkg-deb", "--field", "w.deb", "Depends"});
@@ -95,7 +95,7 @@ TEST_F(Install, TheDebianPackageIsCompleteAndNamesItsLibraries) {
 
 TEST_F(Install, FindPackageBuildsCasesThatCatchABug) {
   SKIP_UNLESS(emulator_built(), "this build has no emulator");
-  SKIP_UNLESS(std::string_view(SANITIZERS).empty(), "a sanitized library needs the same flags in its users");
+  SKIP_UNLESS(!sanitized(), "a sanitized library needs the same flags in its users");
   const fs::path prefix = install_and_move();
   copy_example_project();
   configure_project({"-DCMAKE_PREFIX_PATH=" + prefix.string()});

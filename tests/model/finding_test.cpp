@@ -1,7 +1,5 @@
 #include "model/finding.hpp"
 
-#include "model/exit_status.hpp"
-#include "model/tolerance.hpp"
 #include "support/json.hpp"
 #include "tests/harness/harness.hpp"
 
@@ -23,38 +21,6 @@ TEST(Finding, ItsIdGivesItsClassUnlessItHasOne) {
 TEST(Finding, SurvivesJson) {
   const Finding finding{"race", Severity::Warning, "two waves", {"k.hip", 7}};
   EXPECT_EQ(to_string(Json(finding).get<Finding>()), "k.hip:7: warning: two waves [race]");
-}
-
-TEST(Taxonomy, EveryClassIsFoundByItsName) {
-  for (const FailureClassInfo& row : all_failure_classes()) {
-    EXPECT_EQ(to_string(row.value), row.name);
-    EXPECT_EQ(find_failure_class(row.name), row.value);
-  }
-  EXPECT_EQ(find_failure_class(" Numeric_Drift "), FailureClass::NumericDrift);
-  EXPECT_THAT(input_error_of([] { require_failure_class("gpu-falt"); }),
-              HasSubstr("did you mean 'gpu-fault'?"));
-}
-
-TEST(Tolerance, SurvivesTextAndJson) {
-  for (const Tolerance& tolerance : {Tolerance::exact(), Tolerance::dtype_default(),
-                                     Tolerance::close(1e-3, 0), Tolerance::within_ulp(2)}) {
-    EXPECT_EQ(parse_tolerance(to_string(tolerance), "flag"), tolerance);
-    EXPECT_EQ(Json(tolerance).get<Tolerance>(), tolerance);
-  }
-}
-
-TEST(Tolerance, RefusesWhatIsAmbiguousOrWouldPassEverything) {
-  for (const char* text : {"loose", "{rtol: 0.1}", "{ulp: 1, atol: 1}", "{ulp: -1}", "{rtol: 0, atol: .inf}",
-                           "{rtol: .nan, atol: 0}"}) {
-    EXPECT_THAT(input_error_of([&] { parse_tolerance(text, "flag"); }), testing::StartsWith("flag: "))
-        << text;
-  }
-}
-
-TEST(ExitStatus, BadInputOutranksFailureWhichOutranksNoVerdict) {
-  EXPECT_EQ(worst(ExitStatus::Failed, ExitStatus::BadInput), ExitStatus::BadInput);
-  EXPECT_EQ(worst(ExitStatus::CannotJudge, ExitStatus::Failed), ExitStatus::Failed);
-  EXPECT_EQ(worst(ExitStatus::Ok, ExitStatus::CannotJudge), ExitStatus::CannotJudge);
 }
 
 }  // namespace

@@ -1,9 +1,12 @@
 #include "registry/partition.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <random>
+#include <set>
 
+#include "conformance/tensor/fill.hpp"
 #include "registry/partition_index.hpp"
 #include "support/error.hpp"
 #include "tests/harness/harness.hpp"
@@ -88,6 +91,55 @@ TEST(PartitionIndex, IsNeverGuessed) {
               HasSubstr("GitLab started 3 jobs"));
   EXPECT_THAT(partition_from("1", {}), HasSubstr("takes I/N"));
   EXPECT_THAT(partition_from("0/0", {}), HasSubstr("must be from 1"));
+}
+
+double shortest_makespan(std::span<const WorkItem> items, std::vector<double> totals) {
+  if (items.empty()) return std::ranges::max(totals);
+  double best = INFINITY;
+  for (double& total : totals) {
+    total += items[0].seconds;
+    best = std::min(best, shortest_makespan(items.subspan(1), totals));
+    total -= items[0].seconds;
+  }
+  return best;
+}
+
+TEST(PartitionProperty, IsWithinGrahamsBoundOfTheBestSplit) {
+  Random random(1);
+  for (int round = 0; round < 100; ++round) {
+    std::vector<WorkItem> items(random.integer(1, 7));
+    for (WorkItem& item : items) item.seconds = static_cast<double>(random.integer(0, 20));
+    const auto count = static_cast<double>(random.integer(1, 3));
+    double longest = 0;
+    for (const auto& partition : balanced_split(items, count))
+      longest = std::max(longest, total_seconds(items, partition));
+    ASSERT_LE(3 * count * longest, (4 * count - 1) * shortest_makespan(items, std::vector<double>(count)))
+        << round;
+  }
+}
+
+TEST(PartitionProperty, DoesNotDependOnTheOrderInWhichTestsWereFound) {
+  const auto names_by_partition = [](const std::vector<WorkItem>& items, const Split& split) {
+    std::vector<std::set<std::string_view>> names(split.size());
+    for (std::size_t i = 0; i < split.size(); ++i) {
+      for (const std::size_t item : split[i]) names[i].insert(items[item].name);
+    }
+    return names;
+  };
+  constexpr std::string_view kLetters = "abcdefghijklmnopqrstuvwxyz";
+  Random random(2);
+  for (int round = 0; round < 100; ++round) {
+    std::vector<WorkItem> items;
+    for (auto i = random.integer(0, 25); i >= 0; --i)
+      items.push_back({kLetters.substr(i, 1), static_cast<double>(random.integer(0, 6)) / 10});
+    std::vector<WorkItem> shuffled = items;
+    for (WorkItem& item : shuffled) std::swap(item, shuffled[random.bits() % shuffled.size()]);
+    const std::size_t count = random.integer(1, 5);
+    for (const auto split : {longest_first, balanced_split})
+      ASSERT_EQ(names_by_partition(items, split(items, count)),
+                names_by_partition(shuffled, split(shuffled, count)))
+          << round;
+  }
 }
 
 }  // namespace

@@ -1,26 +1,15 @@
 #include "triage/causes/causes.hpp"
 
-#include <fmt/core.h>
-
 #include <map>
 
 #include "skiplists/policy/policy.hpp"
 #include "support/json.hpp"
 #include "support/text.hpp"
-#include "tests/harness/git_workspace.hpp"
-#include "tests/triage/helpers.hpp"
+#include "tests/triage/scan.hpp"
 #include "triage/causes/proposal.hpp"
-#include "triage/render/render.hpp"
 
 namespace wavecheck::triage {
 namespace {
-
-std::vector<LogReport> scan_all(const std::vector<std::string>& logs) {
-  std::vector<LogReport> reports;
-  reports.reserve(logs.size());
-  for (const std::string& log : logs) reports.push_back(scan(log));
-  return reports;
-}
 
 TEST(Causes, OfFourPartitionsHaveTheirRemediesAndStanding) {
   const test::Workspace here;
@@ -124,80 +113,6 @@ TEST(Causes, DecideTheExitStatusAsAsked) {
       here.wavecheck({"triage", example_logs("pull-request"), "--baseline", main, "--fail-on", "new"}).status,
       1);
   EXPECT_EQ(here.wavecheck({"triage", here.write("green.log", "=== 3 passed in 1s ===\n")}).status, 0);
-}
-
-TEST(Suspects, AreRankedWithTheirReasons) {
-  const test::GitWorkspace repo;
-  repo.write("docker/rocm.Dockerfile", "ENV AITER_COMMIT=\"aaaaaaa1\"\nENV TRITON=3.5\n");
-  repo.write("python/app/moe.py", "1");
-  repo.write("test/test_old.py", "def test_a(): pass\n");
-  const std::string good = repo.commit("Start");
-  repo.write("docker/rocm.Dockerfile", "ENV AITER_COMMIT=\"bbbbbbb2\"\nENV TRITON=3.5\n");
-  repo.commit("Bump aiter (#11)");
-  repo.write("python/app/moe.py", "2");
-  repo.commit("Tune the MoE (#12)");
-  repo.write("test/test_old.py", "def test_a(): pass\ndef test_b(): pass\n");
-  repo.commit("Add a test (#13)");
-  repo.write("docker/rocm.Dockerfile", "ENV AITER_COMMIT=\"bbbbbbb2\"\nENV TRITON=3.6\n");
-  repo.commit("Bump Triton (#14)");
-  repo.write("job.log", R"(___ test_a ___
-/opt/venv/lib/python3.12/site-packages/app/moe.py:3: in <module>
-E   ImportError: cannot import name 'ck_moe' from 'aiter.ops'
-FAILED test/test_old.py::test_a - ImportError
-FAILED test/test_old.py::test_b - KeyError: 'x'
-)");
-  const Json causes =
-      repo.wavecheck({"triage", "job.log", "--repo", ".", "--good", good, "--json"}).json()["causes"];
-  const auto ranking = [&](int cause) {
-    std::vector<std::string> lines;
-    for (const Json& suspect : causes[cause]["suspects"])
-      lines.push_back(suspect["pull_request"].dump() + " " + suspect["reasons"][0].get<std::string>());
-    return lines;
-  };
-  EXPECT_THAT(
-      ranking(0),
-      ElementsAre("11 moved the pin of aiter in docker/rocm.Dockerfile: ENV AITER_COMMIT=\"bbbbbbb2\"",
-                  "12 changed python/app/moe.py, where the error was raised",
-                  "13 changed the test file test/test_old.py"));
-  EXPECT_THAT(ranking(1), ElementsAre("13 added test_b to test/test_old.py"));
-  EXPECT_EQ(repo.wavecheck({"triage", "job.log", "--good", "no-such-tag"}).status, 2);
-}
-
-TEST(Suspects, LeadWithTheCommitThatWroteTheLineWhichDoesNotCompile) {
-  const test::GitWorkspace repo;
-  const std::string line = "  int n = __shfl_up_sync(mask, value, 1);\n";
-  repo.write("csrc/warp.cuh", "// Scans.\n");
-  const std::string good = repo.commit("Start");
-  repo.write("csrc/warp.cuh", "// Scans.\n" + line);
-  repo.commit("Add a scan (#21)");
-  repo.write("csrc/warp.cuh", "// Prefix sums.\n" + line);
-  repo.commit("Reword a comment (#22)");
-  repo.write("job.log", "/build/csrc/warp.cuh:2:11: error: no matching function for call\n    2 | " + line);
-  const Json suspects =
-      repo.wavecheck({"triage", "job.log", "--good", good, "--json"}).json()["causes"][0]["suspects"];
-  ASSERT_EQ(suspects.size(), 2);
-  EXPECT_EQ(suspects[0]["reasons"][0],
-            "added a line to csrc/warp.cuh that the log quotes: int n = __shfl_up_sync(mask, value, 1);");
-  EXPECT_EQ(suspects[1]["reasons"][0], "changed csrc/warp.cuh, where the error was raised");
-}
-
-TEST(Renderings, KeepHostileTextAsText) {
-  const auto reports = scan_all({"FAILED a.py::t[`|</details>] - OSError: ``` @everyone | ##[error]x\n"});
-  const Triage triage = find_causes(reports, {});
-  EXPECT_THAT(render_text(triage), Not(HasSubstr("##[error]")));
-  const std::string markdown = render_markdown(triage);
-  EXPECT_THAT(markdown, HasSubstr("@everyone \\| ##"));
-  EXPECT_THAT(markdown, HasSubstr("\n````\n"));
-}
-
-TEST(Renderings, FitAPullRequestComment) {
-  std::string log;
-  for (int i = 0; i < 300; ++i)
-    log += fmt::format("FAILED a.py::t{0} - ModuleNotFoundError: No module named 'package_x{0}'\n", i);
-  const auto reports = scan_all({log});
-  const std::string markdown = render_markdown(find_causes(reports, {}));
-  EXPECT_LT(markdown.size(), 65'536);
-  EXPECT_THAT(markdown, HasSubstr("causes are left out for length"));
 }
 
 }  // namespace

@@ -2,7 +2,7 @@
 
 #include "support/json.hpp"
 #include "support/text.hpp"
-#include "tests/triage/helpers.hpp"
+#include "tests/triage/scan.hpp"
 #include "triage/classify.hpp"
 
 namespace wavecheck::triage {

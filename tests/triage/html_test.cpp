@@ -4,7 +4,7 @@
 #include "support/json.hpp"
 #include "support/text.hpp"
 #include "tests/harness/git_workspace.hpp"
-#include "tests/triage/helpers.hpp"
+#include "tests/triage/scan.hpp"
 
 namespace wavecheck::triage {
 namespace {

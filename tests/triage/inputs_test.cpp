@@ -2,7 +2,7 @@
 
 #include "model/result_folder.hpp"
 #include "support/text.hpp"
-#include "tests/triage/helpers.hpp"
+#include "tests/triage/scan.hpp"
 
 namespace wavecheck::triage {
 namespace {
@@ -103,8 +103,7 @@ TEST_F(Inputs, KeepTheClassOfOurOwnJunit) {
 TEST_F(Inputs, RefuseDamagedOrDeepXml) {
   here.write("cut.xml", "<testsuite>\n<testcase name=\"a\">");
   EXPECT_THAT(test::input_error_of([&] { read("cut.xml"); }), HasSubstr("cut.xml:2: bad XML"));
-  const std::string levels(50'000, 'x');
-  here.write("deep.xml", replace_all(levels, "x", "<testsuite>") + replace_all(levels, "x", "</testsuite>"));
+  here.write("deep.xml", test::repeated("<testsuite>", 50'000) + test::repeated("</testsuite>", 50'000));
   EXPECT_THAT(test::input_error_of([&] { read("deep.xml"); }), HasSubstr("elements nest more than 64 deep"));
 }
 

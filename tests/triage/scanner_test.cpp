@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
 #include "support/text.hpp"
-#include "tests/triage/helpers.hpp"
+#include "tests/triage/scan.hpp"
 
 namespace wavecheck::triage {
 namespace {

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 #include <numeric>
 
@@ -136,6 +137,50 @@ TEST_F(CompareCommand, NeverPassesForWantOfSomethingToCompare) {
   EXPECT_EQ(files_.wavecheck({"compare", "a", "a", "--tensor", "y"}).status, 2);
   EXPECT_EQ(files_.wavecheck({"compare", "a", "b", "--exact", "--ulp", "999"}).status, 2);
   EXPECT_EQ(files_.wavecheck({"compare", "a", "b", "--atol", "inf"}).status, 2);
+}
+
+TEST(ComparisonProperty, OneWrongBitIsFoundWhereverItIs) {
+  Random random(7);
+  for (const DTypeInfo& type : all_dtypes()) {
+    for (int round = 0; round < 30; ++round) {
+      Tensor expected(type.dtype, {static_cast<std::uint64_t>(2 * random.integer(1, 150))});
+      for (std::size_t i = 0; i < expected.size(); ++i) expected.set_bits(i, random.bits());
+      ASSERT_TRUE(compare(expected, expected, Tolerance::exact()).passed()) << type.name;
+      Tensor actual = expected;
+      const std::size_t index = round % 3 == 0 ? actual.size() - 1 : random.bits() % actual.size();
+      actual.set_bits(index, actual.bits(index) ^ std::uint64_t{1} << random.integer(0, type.bits - 1));
+      const Comparison comparison = compare(actual, expected, Tolerance::exact());
+      ASSERT_EQ(comparison.mismatches, 1) << type.name;
+      ASSERT_EQ(comparison.worst.at(0).index, index) << type.name;
+    }
+  }
+}
+
+TEST(ComparisonProperty, AWiderToleranceNeverFailsMoreAndNoneExcusesANan) {
+  Random random(8);
+  for (const DType dtype : {DType::F64, DType::F32, DType::F16, DType::BF16, DType::E4M3, DType::E5M2Fnuz}) {
+    const Tensor expected = normal_tensor(dtype, {501}, random);
+    Tensor actual = expected;
+    for (std::size_t i = 0; i < actual.size(); ++i)
+      actual.set_value(i, expected.value(i) + std::ldexp(random.normal(), -static_cast<int>(i % 24)));
+    actual.set_value(random.bits() % actual.size(), NAN);
+    std::vector<std::uint64_t> by_rtol;
+    std::vector<std::uint64_t> by_atol;
+    std::vector<std::uint64_t> by_ulp;
+    for (int step = 0; step < 64; ++step) {
+      by_rtol.push_back(
+          compare(actual, expected, Tolerance::close(std::ldexp(1, step - 30), 1e-6)).mismatches);
+      by_atol.push_back(
+          compare(actual, expected, Tolerance::close(1e-6, std::ldexp(1, step - 30))).mismatches);
+      by_ulp.push_back(
+          compare(actual, expected, Tolerance::within_ulp(UINT64_MAX >> (63 - step))).mismatches);
+    }
+    for (const auto& mismatches : {by_rtol, by_atol, by_ulp}) {
+      EXPECT_TRUE(std::ranges::is_sorted(mismatches, std::greater{})) << to_string(dtype);
+      EXPECT_GT(mismatches.front(), 1) << to_string(dtype);
+      EXPECT_GE(mismatches.back(), 1) << to_string(dtype);
+    }
+  }
 }
 
 }  // namespace

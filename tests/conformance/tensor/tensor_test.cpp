@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <bit>
 #include <cmath>
 
 #include "conformance/tensor/fill.hpp"
@@ -142,6 +144,38 @@ TEST(TensorFiles, PassThroughPyTorchAndNumPyUnchanged) {
   ASSERT_EQ(outcome.status, 0) << outcome;
   EXPECT_EQ(files.wavecheck({"compare", "theirs.safetensors", "ours.safetensors", "--exact"}).status, 0);
   EXPECT_EQ(files.wavecheck({"compare", "b.npy", "ours.safetensors", "--exact", "--tensor", "b"}).status, 0);
+}
+
+TEST(ConversionProperty, RoundingToF32IsTheHosts) {
+  Random random(5);
+  for (int round = 0; round < 100000; ++round) {
+    // Clearing low bits makes ties common.
+    const auto significand =
+        static_cast<std::int64_t>(random.bits() & ~std::uint64_t{0} << random.integer(0, 45));
+    const double value =
+        std::ldexp(static_cast<double>(significand), static_cast<int>(random.integer(-220, 70)));
+    ASSERT_EQ(encode(DType::F32, value), std::bit_cast<std::uint32_t>(static_cast<float>(value))) << value;
+  }
+}
+
+TEST(ConversionProperty, KeepsOrderChangesNothingTwiceAndSaturatesIntegers) {
+  Random random(6);
+  const auto draw = [&] { return std::ldexp(random.normal(), static_cast<int>(random.integer(-30, 70))); };
+  for (const DTypeInfo& type : all_dtypes()) {
+    if (type.dtype == DType::Bool || type.dtype == DType::E8M0) continue;  // they drop the sign
+    const auto rounded = [&](double value) { return decode(type.dtype, encode(type.dtype, value)); };
+    for (int round = 0; round < 2000; ++round) {
+      const double a = draw();
+      const double b = draw();
+      if (std::isnan(rounded(a))) continue;
+      ASSERT_EQ(rounded(rounded(a)), rounded(a)) << type.name << " " << a;
+      ASSERT_FALSE(a < b && rounded(a) > rounded(b)) << type.name << " " << a << " " << b;
+      if (is_float(type.dtype)) continue;
+      const double least = type.kind == DTypeInfo::Kind::Signed ? -std::ldexp(1, type.bits - 1) : 0;
+      ASSERT_EQ(rounded(a), std::clamp(std::nearbyint(a), least, least + std::ldexp(1, type.bits) - 1))
+          << type.name;
+    }
+  }
 }
 
 }  // namespace

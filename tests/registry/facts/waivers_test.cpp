@@ -1,20 +1,11 @@
-#include "registry/facts/facts.hpp"
 #include "support/text.hpp"
-#include "tests/harness/harness.hpp"
+#include "tests/registry/facts/facts_of.hpp"
 
 namespace wavecheck::test {
 namespace {
 
 using ::testing::ElementsAre;
 using ::testing::IsEmpty;
-
-lint::FileFacts facts_of(const std::string& source) {
-  static const lint::Config config = lint::Config::load(TempDir().path());
-  lint::FileFacts facts =
-      lint::extract_facts("import pytest, unittest, torch\n" + source, config, lint::Depth::Everything);
-  EXPECT_FALSE(facts.syntax_error) << source;
-  return facts;
-}
 
 /// "action archs test: reason" for each waiver.
 std::vector<std::string> waivers_of(const std::string& source) {
@@ -118,16 +109,6 @@ TEST(SourceWaivers, ATighterOrUnrelatedBranchIsNone) {
 TEST(SourceWaivers, FindsCasesLeftOut) {
   EXPECT_THAT(waivers_of("CASES = [1]\nif not is_hip():\n  CASES.append(2)\n"), ElementsAre("skip rocm : "));
   EXPECT_THAT(waivers_of("DTYPES = [a] if is_hip() else [a, b]\n"), ElementsAre("skip rocm : "));
-}
-
-TEST(FileFacts, SurviveTheCache) {
-  const std::string encoded =
-      lint::encode_facts(facts_of("register_amd_ci(1, 's', disabled='d')\n@skipIfRocm  # wavecheck: "
-                                  "ignore[a] b\ndef test_a(x): a.b(torch.float8_e4m3fn)\n"));
-  const lint::FileFacts decoded = lint::decode_facts(encoded);
-  EXPECT_EQ(lint::encode_facts(decoded), encoded);
-  EXPECT_EQ(decoded.registry.file.registrations.at(0).disabled, "d");
-  EXPECT_EQ(decoded.waivers.at(0).test, "test_a");
 }
 
 }  // namespace

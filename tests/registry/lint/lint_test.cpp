@@ -1,43 +1,10 @@
-#include "registry/lint/output.hpp"
-#include "support/json.hpp"
-#include "tests/harness/findings.hpp"
-#include "tests/harness/git_workspace.hpp"
+#include "tests/registry/lint/linted_project.hpp"
 
 namespace wavecheck::test {
 namespace {
 
 using ::testing::ElementsAre;
 using ::testing::IsEmpty;
-
-const std::string kMain = "if __name__ == '__main__': unittest.main()\n";
-const std::string kOnAmd = "register_amd_ci(est_time=100, suite='small-amd')\n" + kMain;
-const std::string kOnCuda = "register_cuda_ci(est_time=5, stage='a', runner_config='b')\n" + kMain;
-
-class Lint : public ::testing::Test {
- protected:
-  void registered(const std::string& name, const std::string& source) const {
-    project.write("test/registered/" + name, source);
-  }
-
-  Outcome lint(std::vector<std::string> arguments = {}) const {
-    arguments.insert(arguments.begin(), "lint");
-    return project.wavecheck(arguments, {"WAVECHECK_CACHE=" + cache.path().string()});
-  }
-  std::vector<std::string> findings(std::vector<std::string> arguments = {}) const {
-    arguments.emplace_back("--json");
-    return findings_of(lint(arguments));
-  }
-  void workflow(const std::string& flags, const std::string& matrix = "{part: [0, 1]}") const {
-    project.write(".github/workflows/amd.yml",
-                  "jobs:\n  test:\n    strategy: {matrix: " + matrix +
-                      "}\n    steps:\n      - timeout-minutes: 3\n        run: |\n          # run_suite.py "
-                      "--hw amd --suite old-amd\n          python3 run_suite.py \\\n            --hw amd " +
-                      flags + "\n");
-  }
-
-  GitWorkspace project;
-  TempDir cache;
-};
 
 TEST_F(Lint, ShowsTheChainToACudaOnlyPackage) {
   project.write("python/engine/__init__.py", "from .ops import norm\n");
@@ -299,36 +266,6 @@ TEST_F(Lint, CyclesEnd) {
   registered("test_a.py",
              "from a import *\nclass TestA(TestA):\n  def test_a(self): A(); f(); missing()\n" + kOnAmd);
   EXPECT_THAT(findings(), IsEmpty());
-}
-
-TEST_F(Lint, PrintsSarifAndAnnotations) {
-  registered("a b,c.py", "import flashinfer\n" + kOnAmd);
-  const Json result = lint({"--format", "sarif"}).json()["runs"][0]["results"][0];
-  EXPECT_EQ(result["ruleId"], "cuda-only-import");
-  EXPECT_EQ(result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"],
-            "test/registered/a%20b%2Cc.py");
-  EXPECT_THAT(lint({"--format", "github"}).out,
-              HasSubstr("::error file=test/registered/a b%2Cc.py,line=1,title=cuda-only-import::"));
-}
-
-TEST(Sarif, HasWhatCodeScanningRequiresAndKeepsTextAsText) {
-  const lint::Issue chained{{"no-main", Severity::Note, "f'{0}' in a[1](x)", {"/outside/a.py", 3}},
-                            "key",
-                            {{{"../b.py", 2}, "imports a"}}};
-  const lint::Issue placeless{{"undispatched", Severity::Error, "no workflow"}};
-  const Json run = lint::format_sarif(std::vector{chained, placeless}, lint::lint_rules(), "sub/")["runs"][0];
-  for (const Json& rule : run["tool"]["driver"]["rules"]) {
-    for (const char* key : {"shortDescription", "fullDescription", "help"})
-      EXPECT_NE(rule.at(key).at("text"), "");
-  }
-  const auto uri = [](const Json& location) {
-    return location.at("physicalLocation").at("artifactLocation").at("uri");
-  };
-  const Json& first = run["results"][0];
-  EXPECT_EQ(first["message"]["text"], "f'{{0}}' in a[1\\](x)");
-  EXPECT_EQ(uri(first["locations"][0]), "file:///outside/a.py");
-  EXPECT_EQ(uri(first.at("codeFlows")[0]["threadFlows"][0]["locations"][0]["location"]), "b.py");
-  EXPECT_EQ(uri(run["results"][1].at("locations")[0]), "sub/wavecheck.yaml");
 }
 
 TEST_F(Lint, AWarmCacheFollowsSmallChangesAndTheirUndoing) {

@@ -6,17 +6,13 @@
 namespace wavecheck::python {
 namespace {
 
+using test::repeated;
+
 using namespace std::string_literals;
 
 std::string verdict_on(const std::string& source) {
   const Module module(source);
   return module.error() ? std::to_string(module.error()->line) + ": " + module.error()->message : "valid";
-}
-
-std::string repeated(const std::string& text, int count) {
-  std::string result;
-  for (int index = 0; index < count; ++index) result += text;
-  return result;
 }
 
 TEST(PythonSyntax, AcceptsWhatPythonAccepts) {

@@ -1,8 +1,5 @@
 #include "runner/execute/marked_stream.hpp"
 
-#include <fmt/core.h>
-
-#include "runner/execute/gtest_text.hpp"
 #include "tests/harness/harness.hpp"
 
 namespace wavecheck::test {
@@ -23,18 +20,6 @@ TEST(MarkedStream, FindsTheSameMarkersWhereverReadsEnd) {
     stream.flush();
     EXPECT_EQ(seen, "<a>[x] [  IGNORED ] no line end<a (1 ms)>[\n[          ]\ntail") << size;
   }
-}
-
-TEST(GtestText, AVerdictMustNameTheWholeCaseAndATime) {
-  const auto verdict_in = [](std::string_view rest) {
-    const auto verdict = parse_gtest_verdict("[  FAILED  ]", rest);
-    return verdict ? fmt::format("{} {}", verdict->name, verdict->seconds) : "none";
-  };
-  EXPECT_EQ(verdict_in("A.b (12 ms)"), "A.b 0.012");
-  EXPECT_EQ(verdict_in("A.b, where GetParam() = (1, 2) (3000 ms) another thread"), "A.b 3");
-  EXPECT_EQ(verdict_in("A/pair<int, void (*)()>.b (0 ms)"), "A/pair<int, void (*)()>.b 0");
-  EXPECT_EQ(verdict_in("A.b, where GetParam() = (1, 2)"), "none");
-  EXPECT_EQ(gtest_filter({"A.B", "T/ns::f16.size-1"}), "A.B:T/ns?\?f16.size?1");
 }
 
 }  // namespace

@@ -4,6 +4,9 @@
 #include <random>
 #include <tuple>
 
+#include "conformance/tensor/fill.hpp"
+#include "skiplists/policy/pattern.hpp"
+#include "skiplists/policy/rocm_version.hpp"
 #include "skiplists/policy/skiplist.hpp"
 #include "skiplists/policy/verdict.hpp"
 #include "support/json.hpp"
@@ -140,6 +143,13 @@ TEST(Skiplist, FaultsHaveTheirLineAndCause) {
               HasSubstr("s.yaml:3: this xfail rule needs a 'class'"));
 }
 
+std::string random_text(Random& random, const std::vector<std::string>& pieces, int most) {
+  std::string text;
+  for (auto count = random.integer(1, most); count > 0; --count)
+    text += pieces[random.bits() % pieces.size()];
+  return text;
+}
+
 class RandomPolicy {
  public:
   explicit RandomPolicy(unsigned seed) : random_(seed) {}
@@ -239,6 +249,49 @@ TEST(Explain, SaysWhichRuleWinsAndWhyTheOthersDoNot) {
   EXPECT_EQ(workspace.wavecheck({"explain", "k::Gate", "--arch", "gfx950", "--json"}).json()["action"],
             "skip");
   EXPECT_THAT(workspace.wavecheck({"explain", "other"}).out, HasSubstr("No rule names it."));
+}
+
+bool matches_by_definition(std::string_view glob, std::string_view text) {
+  if (glob.empty()) return text.empty();
+  if (glob[0] == '*' && matches_by_definition(glob.substr(1), text)) return true;
+  if (text.empty() || (glob[0] != '*' && glob[0] != '?' && glob[0] != text[0])) return false;
+  return matches_by_definition(glob.substr(glob[0] == '*' ? 0 : 1), text.substr(1));
+}
+
+TEST(PolicyProperty, AGlobNamesAnIdOrWhatHoldsIt) {
+  Random random(3);
+  int matched = 0;
+  for (int round = 0; round < 20000; ++round) {
+    const std::string glob = random_text(random, {"a", "b", "*", "?", "::"}, 4);
+    const std::string id = random_text(random, {"a", "b", "::a", "/"}, 5);
+    bool expected = matches_by_definition(glob, id);
+    for (std::size_t end = id.find("::"); end != std::string::npos; end = id.find("::", end + 2))
+      expected = expected || matches_by_definition(glob, id.substr(0, end));
+    ASSERT_EQ(TestPattern::glob(glob).matches(id), expected) << glob << " on " << id;
+    matched += expected ? 1 : 0;
+  }
+  EXPECT_GT(matched, 2000);
+}
+
+TEST(PolicyProperty, RocmRangesOverlapAndCoverAsTheirSetsOfVersionsDo) {
+  Random random(4);
+  const auto bound = [&] {
+    return random_text(random, {"<", "<=", ">", ">=", "==", "!="}, 1) + random_text(random, {"6", "7"}, 1) +
+           random_text(random, {"", ".0", ".1", ".1.0", ".1.2"}, 1);
+  };
+  for (int round = 0; round < 500; ++round) {
+    const RocmRange a(bound() + "," + bound(), {});
+    const RocmRange b(bound(), {});
+    bool overlaps = false;
+    bool covers = true;
+    for (int i = 0; i < 64; ++i) {
+      const RocmVersion version = {5 + i / 16, i / 4 % 4, i % 4};
+      overlaps = overlaps || (a.includes(version) && b.includes(version));
+      covers = covers && (a.includes(version) || !b.includes(version));
+    }
+    ASSERT_EQ(std::pair(a.overlaps(b), a.covers(b)), std::pair(overlaps, covers))
+        << a.text() << " and " << b.text();
+  }
 }
 
 }  // namespace

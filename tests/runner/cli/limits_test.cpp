@@ -7,17 +7,10 @@
 namespace wavecheck::test {
 namespace {
 
-std::string repeated(std::string_view text, std::size_t times) {
-  std::string all;
-  while (times-- > 0) all += text;
-  return all;
-}
-
 class Limits : public ::testing::Test {
  protected:
   void SetUp() override {
-    SKIP_UNLESS(std::string_view(WAVECHECK_SANITIZE).empty(),
-                "a sanitizer reserves more address space than the cap allows");
+    SKIP_UNLESS(!sanitized(), "a sanitizer reserves more address space than the cap allows");
   }
 
   /// With 512 MiB of address space. The cap on CPU time only ends a run that would go on for minutes.

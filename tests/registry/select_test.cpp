@@ -1,36 +1,9 @@
-#include <algorithm>
-
-#include "registry/gtest_program.hpp"
-#include "registry/history.hpp"
 #include "registry/select.hpp"
-#include "support/text.hpp"
+
 #include "tests/harness/harness.hpp"
 
 namespace wavecheck::test {
 namespace {
-
-TEST(Manifest, NamesTheLineAndCauseOfAMistake) {
-  const auto error_in = [](const std::string& entry) {
-    return input_error_of([&] { parse_manifest("version: 1\ntests:\n  - " + entry, "wavecheck.yaml"); });
-  };
-  EXPECT_THAT(error_in("{kind: pytst, path: a}"),
-              testing::AllOf(HasSubstr("wavecheck.yaml:3: "), HasSubstr("did you mean 'pytest'?")));
-  EXPECT_THAT(error_in("{kind: gtest, path: a, timout: 1}"), HasSubstr("did you mean 'timeout'?"));
-  EXPECT_THAT(error_in("{kind: gtest, path: a, command: b}"), HasSubstr("a gtest entry takes no 'command'"));
-  EXPECT_THAT(error_in("{kind: gtest, path: a, timeout: 0}"), HasSubstr("must be above 0"));
-  EXPECT_THAT(error_in("{kind: gtest, path: a, hw: rocm}"),
-              HasSubstr("unknown backend 'rocm'; expected one of: amd"));
-  EXPECT_THAT(error_in("{kind: command, name: a, command: []}"), HasSubstr("may not be empty"));
-  EXPECT_THAT(error_in("{kind: command, name: a, command: b}\n  - {kind: command, name: a, command: c}"),
-              HasSubstr(":4: an earlier command"));
-}
-
-TEST(GtestListing, SkipsBannersAndComments) {
-  EXPECT_THAT(
-      parse_gtest_listing("Running main() from gtest_main.cc\nLoading the model.\n  from the cache\nA.\n  B\n"
-                          "Typed/long int.  # TypeParam = long\n  C/0  # GetParam() = 1.\r\n"),
-      testing::ElementsAre("A.B", "Typed/long int.C/0"));
-}
 
 TEST(IdFilter, NamesWholeFoldersFilesClassesAndFunctions) {
   const auto names = [](const std::string& pattern) {
@@ -117,24 +90,6 @@ TEST_F(SelectTests, APathThatMatchesNothingMattersOnlyToItsSuite) {
   EXPECT_EQ(suites_of({.suites = {"b"}}), "b");
   EXPECT_THAT(input_error_of([&] { suites_of({}); }),
               HasSubstr("wavecheck.yaml:4: no gtest file matches 'build/cases'; is it built?"));
-}
-
-TEST(History, TakesTheMedianOnTheArchAndAFilesWholeTime) {
-  const auto run = [](const std::string& arch, double seconds) {
-    return RunRecord{.header = {.arch = arch},
-                     .results = {{.id = "a", .status = Status::Pass, .seconds = seconds}}};
-  };
-  const RunRecord files{
-      .results = {{.id = "whole.py::a", .parent = "whole.py", .status = Status::Pass, .seconds = 1},
-                  {.id = "cut.py::a", .parent = "cut.py", .status = Status::Pass, .seconds = 1}},
-      .done = {{"whole.py", 30}}};
-  const std::vector<RunRecord> history = {run("gfx942", 5), run("gfx942", 900), run("gfx942", 6),
-                                          run("gfx950", 1), files};
-  std::vector<wavecheck::Test> tests = {{.id = "a"}, {.id = "whole.py"}, {.id = "cut.py", .est_time = 70}};
-  EXPECT_EQ(learn_estimates(tests, history, "gfx942"), 2U);
-  EXPECT_EQ(tests[0].est_time, 6);
-  EXPECT_EQ(tests[1].est_time, 30);
-  EXPECT_EQ(tests[2].est_time, 70);
 }
 
 }  // namespace

@@ -20,6 +20,13 @@ inline LogReport scan(std::string_view log, std::string name = "job.txt") {
   return scan_log(std::move(name), text, RuleSet::builtin());
 }
 
+inline std::vector<LogReport> scan_all(const std::vector<std::string>& logs) {
+  std::vector<LogReport> reports;
+  reports.reserve(logs.size());
+  for (const std::string& log : logs) reports.push_back(scan(log));
+  return reports;
+}
+
 /// "test kind" for each failure.
 inline std::vector<std::string> outline(const std::vector<Failure>& failures) {
   std::vector<std::string> lines;
