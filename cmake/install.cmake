@@ -17,7 +17,7 @@ endif()
 install(DIRECTORY ${library_folders} DESTINATION include/wavecheck
         FILES_MATCHING PATTERN "*.hpp" REGEX "/(emulator|pytest|include)$" EXCLUDE)
 
-write_basic_package_version_file(wavecheck-config-version.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(wavecheck-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(EXPORT wavecheck NAMESPACE wavecheck:: FILE wavecheck-targets.cmake DESTINATION ${package_dir})
 install(FILES cmake/wavecheck-config.cmake cmake/dependencies.cmake cmake/kernel_cases.cmake
               ${PROJECT_BINARY_DIR}/wavecheck-config-version.cmake DESTINATION ${package_dir})

@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 
-#include <algorithm>
 #include <cerrno>
 
 #include "model/json_fields.hpp"
@@ -29,22 +28,20 @@ void apply_case_report(const CaseReport& report, Result& result) {
   result.measurements.insert(result.measurements.end(), report.measurements.begin(),
                              report.measurements.end());
 
-  const auto first_error = std::ranges::find(report.findings, Severity::Error, &Finding::severity);
-  const bool has_error_finding = first_error != report.findings.end();
+  const Finding* error = leading_error(report.findings);
   const bool ended_in_order = result.status != Status::Crash && result.status != Status::Timeout;
   if (report.cannot_judge && ended_in_order) {
     result.status = Status::Error;
-  } else if (has_error_finding && (result.status == Status::Pass || result.status == Status::Skip)) {
+  } else if (error != nullptr && (result.status == Status::Pass || result.status == Status::Skip)) {
     result.status = Status::Fail;
   }
   if (result.status == Status::Pass || !ended_in_order || result.failure_class) return;
 
   result.failure_class = report.failure_class;
   if (!report.message.empty()) result.message = report.message;
-  if (!has_error_finding) return;
-  if (!result.failure_class) result.failure_class = class_of(*first_error);
-  if (report.message.empty())
-    result.message = first_error->message.substr(0, first_error->message.find('\n'));
+  if (error == nullptr) return;
+  if (!result.failure_class) result.failure_class = class_of(*error);
+  if (report.message.empty()) result.message = error->message.substr(0, error->message.find('\n'));
 }
 
 void to_json(Json& json, const CaseReport& report) {

@@ -54,6 +54,16 @@ FailureClass class_of(const Finding& finding) {
   return finding.failure_class.value_or(kind != nullptr ? kind->failure_class : FailureClass::Unknown);
 }
 
+const Finding* leading_error(std::span<const Finding> findings) {
+  const Finding* drift = nullptr;
+  for (const Finding& finding : findings) {
+    if (finding.severity != Severity::Error) continue;
+    if (class_of(finding) != FailureClass::NumericDrift) return &finding;
+    if (drift == nullptr) drift = &finding;
+  }
+  return drift;
+}
+
 bool is_sanitizer_finding(std::string_view id) {
   const KernelFindingKind* kind = find_kernel_finding_kind(id);
   return kind != nullptr && kind->sanitizer;

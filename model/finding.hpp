@@ -31,6 +31,9 @@ bool has_error(std::span<const Finding> findings);
 /// The finding's own class, else the one that its id implies, else Unknown.
 FailureClass class_of(const Finding& finding);
 
+/// The error that gives a failure its class: the first, except that drift yields to any other. Null if none.
+const Finding* leading_error(std::span<const Finding> findings);
+
 /// Whether the id reports a fault in how a kernel ran rather than in its values. No tolerance excuses those.
 bool is_sanitizer_finding(std::string_view id);
 

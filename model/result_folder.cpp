@@ -92,6 +92,7 @@ class RunReader {
 
   RunRecord finish() {
     std::erase_if(record_.results, [](const Result& result) { return result.id.empty(); });
+    record_.lacks_header = !has_header_;
     return std::move(record_);
   }
 

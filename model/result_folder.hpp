@@ -44,6 +44,8 @@ struct RunRecord {
   std::vector<Result> results;
   /// The planned tests that report by case and got to their end, with their seconds in all: the "done" lines.
   std::map<std::string, double> done;
+  /// The file has no `run` line, so nothing says what should have run.
+  bool lacks_header = false;
 
   /// The planned tests that need not run again.
   std::set<std::string> finished_tests() const;

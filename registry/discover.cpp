@@ -53,9 +53,7 @@ std::vector<std::string> entry_files(const fs::path& root, const Entry& entry,
 }
 
 std::vector<std::string> without_package_files(std::vector<std::string> files) {
-  std::erase_if(files, [](const fs::path& file) {
-    return file.filename() == "conftest.py" || file.filename() == "__init__.py";
-  });
+  std::erase_if(files, python::is_package_file);
   return files;
 }
 

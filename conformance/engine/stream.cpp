@@ -36,7 +36,7 @@ DeviceTensor Stream::allocate(DType dtype, const Shape& shape, std::string_view 
 DeviceTensor Stream::empty(DType dtype, const Shape& shape, std::string_view label) {
   if (mode_ == Mode::Timed) return allocate(dtype, shape, label);
   poisoned_labels_.emplace(label);
-  return upload((poison_ != nullptr ? poison_ : poison_for)(Tensor(dtype, shape)), label);
+  return upload(poison_(Tensor(dtype, shape)), label);
 }
 
 DeviceTensor Stream::upload(const Tensor& tensor, std::string_view label) {

@@ -6,6 +6,7 @@
 #include <string>
 #include <type_traits>
 
+#include "conformance/compare/poison.hpp"
 #include "conformance/engine/device_tensor.hpp"
 #include "conformance/engine/kernel_source.hpp"
 
@@ -40,7 +41,7 @@ class Stream {
 
   /// Findings call the memory by `label`.
   DeviceTensor empty(DType dtype, const Shape& shape, std::string_view label);
-  /// How empty() tensors start from now on, given one like them. Null restores the usual poison.
+  /// How empty() tensors start from now on, given one like them.
   void set_poison(Tensor (*poison)(const Tensor&)) { poison_ = poison; }
   /// Whether a kernel may have read an empty() tensor, going by the last report.
   bool may_have_read_poison() const { return may_have_read_poison_; }
@@ -81,7 +82,7 @@ class Stream {
   /// By size: memory without a tensor, which a running kernel may still use.
   std::multimap<std::size_t, DeviceAddress> retired_;
   std::size_t bytes_in_use_ = 0;
-  Tensor (*poison_)(const Tensor&) = nullptr;
+  Tensor (*poison_)(const Tensor&) = poison_for;
   std::set<std::string, std::less<>> poisoned_labels_;
   bool may_have_read_poison_ = false;
   bool running_ = false;

@@ -13,8 +13,8 @@
 namespace wavecheck {
 
 std::optional<FailureClass> LaunchResult::failure_class() const {
-  const auto error = std::ranges::find(findings, Severity::Error, &Finding::severity);
-  return error == findings.end() ? std::nullopt : std::optional(class_of(*error));
+  const Finding* error = leading_error(findings);
+  return error == nullptr ? std::nullopt : std::optional(class_of(*error));
 }
 
 void to_json(Json& json, const LaunchResult& result) {

@@ -113,7 +113,7 @@ void check_gate(const Gate& gate, CheckedRecipe& checked) {
     const auto measured = row.values.find(gate.metric);
     if (measured == row.values.end() || (gate.concurrency && row.concurrency != gate.concurrency)) continue;
     check_bound(gate, measured->second, checked.findings);
-    applied = true;
+    applied = applied || !measured->second.is_bare_claim;
   }
   if (!applied)
     checked.findings.push_back({"no-evidence", Severity::Error,

@@ -142,7 +142,7 @@ void add_ratios(const Run& run, const SpeedResult& own, Row& row, std::vector<Fi
     if (theirs.contains(base) && row.values.contains(base) && theirs.at(base).value > 0) {
       row.values[ratio] = {100 * row.values[base].value / theirs.at(base).value, theirs.at(base).recorded};
     } else if (run.claims.contains(ratio)) {
-      row.values[ratio] = {run.claims.at(ratio).value, true};
+      row.values[ratio] = {.value = run.claims.at(ratio).value, .recorded = true, .is_bare_claim = true};
     }
   }
 }

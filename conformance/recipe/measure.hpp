@@ -19,6 +19,8 @@ struct Value {
   double sampling_error = 0;
   /// The other values that the evidence allows, where it is rounded.
   std::vector<double> alternatives;
+  /// The recipe's claim, with nothing behind it.
+  bool is_bare_claim = false;
 };
 
 /// What a run's evidence says: a row of the results table.

@@ -28,8 +28,8 @@ struct CaseState {
   std::source_location defined_at;
   CaseReport report;
   Random random;
-  /// For outputs, when the case is repeated with other poison than the usual.
-  Tensor (*poison)(const Tensor&) = nullptr;
+  /// How outputs start. A case that may have read one is repeated with other poison.
+  Tensor (*poison)(const Tensor&) = poison_for;
 
   std::set<Stream*> streams;
   std::optional<SpGroup> sp_group;

@@ -38,7 +38,7 @@ Recording RecordingFile::find(const std::string& case_name, const std::string& o
     if (origin.contains(name) && origin[name].is_string()) return origin[name].get<std::string>();
     throw InputError({path_}, fmt::format("the recording '{}' does not name its {}", key, name));
   };
-  Recording recording{contents_.tensors.at(key), field("inputs"), field("gpu"), field("toolkit")};
+  Recording recording{contents_.tensors.at(key), field("inputs_digest"), field("device"), field("toolkit")};
   if (recording.input_digest == input_digest) return recording;
   throw CannotJudge(
       fmt::format("{}: the recording of '{}' ({}, {}) is stale, since the inputs have changed; {}",
@@ -58,8 +58,9 @@ void RecordingFile::replace(const std::string& case_name, const std::map<std::st
   for (const auto& [output, recording] : outputs) {
     const std::string key = recording_key(case_name, output);
     contents_.tensors[key] = recording.output;
-    contents_.metadata[key] = dump_json(
-        {{"inputs", recording.input_digest}, {"gpu", recording.gpu}, {"toolkit", recording.toolkit}});
+    contents_.metadata[key] = dump_json({{"inputs_digest", recording.input_digest},
+                                         {"device", recording.gpu},
+                                         {"toolkit", recording.toolkit}});
   }
 }
 

@@ -11,6 +11,7 @@ permissions:
 
 env:
   ARCH: gfx942
+  DEVICE: auto  # hip fails on a runner without a GPU, where auto would emulate
 
 jobs:
   plan:
@@ -36,7 +37,7 @@ jobs:
       - uses: actions/checkout@v5
       # exec lets the signal of a cancelled job reach wavecheck. The results go to a folder that each job finds
       # empty, so that a job which fails early cannot upload those of an earlier one.
-      - run: exec wavecheck run --arch "$ARCH" --partition ${{ matrix.partition }} --out "$RUNNER_TEMP/results"
+      - run: exec wavecheck run --arch "$ARCH" --device "$DEVICE" --partition ${{ matrix.partition }} --out "$RUNNER_TEMP/results"
       - if: always()
         uses: actions/upload-artifact@v6
         with:

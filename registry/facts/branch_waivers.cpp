@@ -61,6 +61,13 @@ bool has_fewer_items(Node ours, Node theirs) {
                                      : !ours.child_at(0);
 }
 
+/// How far a list of cases is narrowed, as a waiver's limits: by how few items it has, or how many filters.
+std::vector<double> narrowness_of(Node cases) {
+  if (python::is_sequence(cases)) return {-static_cast<double>(children_of(cases).size())};
+  const auto words = split(cases.text(), ' ');
+  return {static_cast<double>(std::ranges::count(words, "if") + std::ranges::count(words, "and"))};
+}
+
 class BranchReader {
  public:
   explicit BranchReader(const Analysis& file) : file_(file) {}
@@ -256,17 +263,28 @@ class BranchReader {
       if (!assignment || !matches_name(file_.config.case_lists, last_name(assignment.child(Field::Left))))
         continue;
       if (has_fewer_items(assignment.child(Field::Right), counterpart(assignment, fork.cuda, fork.site)))
-        return add(fork, SkipAction::Skip, "runs only " + brief(statement), {});
+        return add(fork, SkipAction::Skip, "runs only " + brief(statement),
+                   narrowness_of(assignment.child(Field::Right)));
     }
-    if (!fork.rocm.empty()) return;
+    if (fork.rocm.empty()) find_cuda_only_cases(fork);
+  }
+
+  void find_cuda_only_cases(const Fork& fork) {
+    Node first;
+    std::size_t cases = 0;
     for (const Node statement : fork.cuda) {
       const Node call = statement.child(Kind::Call);
-      const bool appends = python::callee_name(call) == "append" || python::callee_name(call) == "extend";
-      const Node list = appends ? call.child(Field::Function).child(Field::Object)
-                                : statement.child(Kind::AugmentedAssignment).child(Field::Left);
-      if (list && matches_name(file_.config.case_lists, last_name(list)))
-        return add(fork, SkipAction::Skip, "leaves out " + brief(statement), {});
+      const Node increase = statement.child(Kind::AugmentedAssignment);
+      const bool extends = python::callee_name(call) == "extend";
+      const Node list = extends || python::callee_name(call) == "append"
+                            ? call.child(Field::Function).child(Field::Object)
+                            : increase.child(Field::Left);
+      if (!list || !matches_name(file_.config.case_lists, last_name(list))) continue;
+      const Node added = extends ? call.child(Field::Arguments).child_at(0) : increase.child(Field::Right);
+      cases += python::is_sequence(added) ? children_of(added).size() : 1;
+      if (!first) first = statement;
     }
+    if (first) add(fork, SkipAction::Skip, "leaves out " + brief(first), {static_cast<double>(cases)});
   }
 
   void read_conditional(Node choice) {
@@ -279,7 +297,7 @@ class BranchReader {
     const Node name = name_given_to(choice);
     if (name && matches_name(file_.config.case_lists, last_name(name)) && has_fewer_items(ours, theirs)) {
       return add({choice, choice.child_at(1), archs}, SkipAction::Skip,
-                 "runs only " + describe_value(name, ours, theirs), {});
+                 "runs only " + describe_value(name, ours, theirs), narrowness_of(ours));
     }
     const std::optional<Looser> direction =
         name ? direction_of(last_name(name), choice) : direction_as_limit(choice);

@@ -83,7 +83,8 @@ struct SourceWaiver {
   std::string reason;
   std::string code;    // the condition or the skip, as written
   std::string change;  // for a tolerance: what ROCm gets instead of what
-  /// The numbers in `change` that ROCm gets, signed so that greater is looser. Empty if that is unknown.
+  /// The numbers in `change` that ROCm gets, or a count of cases, signed so that greater is looser. Empty if
+  /// that is unknown.
   std::vector<double> limits;
 };
 

@@ -10,17 +10,25 @@
 namespace wavecheck::lint {
 namespace {
 
-bool is_enabled_on_amd(const python::Registration& registration) {
-  return registration.backend == "amd" && !registration.disabled;
+bool has_per_commit_test(const std::string& suite, const Snapshot& snapshot) {
+  const auto is_per_commit = [&](const python::Registration& registration) {
+    return registration.backend == "amd" && !registration.nightly && registration.suite == suite;
+  };
+  return std::ranges::any_of(snapshot.python, [&](const PythonFile& file) {
+    return file.is_registered && std::ranges::any_of(file.facts->registry.file.registrations, is_per_commit);
+  });
 }
 
-bool selects(const SuiteRun& run, const python::Registration& registration) {
-  return glob_matches(run.suite, registration.suite) &&
-         run.nightly.value_or(registration.nightly) == registration.nightly;
+bool selects(const SuiteRun& run, const python::Registration& registration, const Snapshot& snapshot) {
+  if (!glob_matches(run.suite, registration.suite)) return false;
+  return run.nightly.value_or(registration.nightly) == registration.nightly ||
+         (registration.nightly && run.takes_nightly_suite &&
+          !has_per_commit_test(registration.suite, snapshot));
 }
 
 std::string undispatched_message(const python::Registration& registration, const Workflows& workflows) {
-  const auto same_suite = std::ranges::find(workflows.runs, registration.suite, &SuiteRun::suite);
+  const auto same_suite = std::ranges::find_if(
+      workflows.runs, [&](const SuiteRun& run) { return glob_matches(run.suite, registration.suite); });
   if (same_suite != workflows.runs.end()) {
     return fmt::format("{} runs suite '{}' {} --nightly, which leaves this test out; write nightly={}",
                        to_string(same_suite->location), registration.suite,
@@ -57,7 +65,7 @@ void check_budget(const SuiteRun& run, const Snapshot& snapshot, Issues& issues)
   std::vector<WorkItem> items;
   for (const PythonFile& file : snapshot.python) {
     for (const python::Registration& registration : file.facts->registry.file.registrations) {
-      if (file.is_registered && is_enabled_on_amd(registration) && selects(run, registration))
+      if (file.is_registered && registration.is_enabled_on_amd() && selects(run, registration, snapshot))
         items.push_back({file.path, registration.est_time});
     }
   }
@@ -90,7 +98,7 @@ std::optional<Issue> coverage_loss(const PythonFile& before, const PythonFile* n
   if (lost == 0 || (now != nullptr && now->facts->syntax_error)) return std::nullopt;
   const python::Registration& dropped = *std::ranges::find_if(
       before.facts->registry.file.registrations, [&](const python::Registration& registration) {
-        return is_enabled_on_amd(registration) && (config.archs_of_suite(registration.suite) & lost) != 0;
+        return registration.is_enabled_on_amd() && (config.archs_of_suite(registration.suite) & lost) != 0;
       });
   const auto loss = [&](Severity severity, Location location, std::string_view how) {
     return make_issue("lost-coverage", severity, std::move(location),
@@ -113,16 +121,17 @@ std::optional<Issue> coverage_loss(const PythonFile& before, const PythonFile* n
 
 }  // namespace
 
-bool is_dispatched(const python::Registration& registration, const Workflows& workflows) {
+bool is_dispatched(const python::Registration& registration, const Snapshot& snapshot) {
+  const Workflows& workflows = snapshot.workflows;
   return !workflows.dispatches_registry || workflows.possible_suites.contains(registration.suite) ||
-         std::ranges::any_of(workflows.runs, [&](const SuiteRun& run) { return selects(run, registration); });
+         std::ranges::any_of(workflows.runs,
+                             [&](const SuiteRun& run) { return selects(run, registration, snapshot); });
 }
 
 void check_dispatch(const Snapshot& snapshot, Issues& issues) {
   for (const PythonFile& file : snapshot.python) {
     for (const python::Registration& registration : file.facts->registry.file.registrations) {
-      if (!file.is_registered || !is_enabled_on_amd(registration) ||
-          is_dispatched(registration, snapshot.workflows))
+      if (!file.is_registered || !registration.is_enabled_on_amd() || is_dispatched(registration, snapshot))
         continue;
       // A workflow may run the file by its path instead.
       if (snapshot.workflows.runs_file(file.path)) continue;

@@ -58,7 +58,7 @@ void check_lost_coverage(const Snapshot& before, const Snapshot& now,
                          Issues& issues);
 
 /// Whether a workflow runs an AMD registration's suite. True too if no workflow runs the registry at all.
-bool is_dispatched(const python::Registration& registration, const Workflows& workflows);
+bool is_dispatched(const python::Registration& registration, const Snapshot& snapshot);
 
 /// The CUDA-only module that importing each of these files is certain to reach on ROCm, by file.
 std::map<FileIndex, std::string> cuda_only_needs(Program& program, const std::vector<FileIndex>& files);

@@ -98,8 +98,7 @@ bool lies_in(const std::vector<std::string>& places, std::string_view path) {
 ArchSet registered_archs(const PythonFile& file, const Config& config) {
   ArchSet archs = 0;
   for (const python::Registration& registration : file.facts->registry.file.registrations) {
-    if (registration.backend == "amd" && !registration.disabled)
-      archs |= config.archs_of_suite(registration.suite);
+    if (registration.is_enabled_on_amd()) archs |= config.archs_of_suite(registration.suite);
   }
   return archs;
 }

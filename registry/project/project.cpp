@@ -43,11 +43,6 @@ bool components_match(std::span<const std::string_view> glob, std::span<const st
   return true;
 }
 
-bool is_package_file(std::string_view path) {
-  const std::string_view name = path.substr(path.rfind('/') + 1);
-  return name == "conftest.py" || name == "__init__.py";
-}
-
 template <typename File>
 const File* find_by_path(const std::vector<File>& sorted, std::string_view path) {
   const auto found = std::ranges::lower_bound(sorted, path, {},
@@ -165,7 +160,7 @@ void Project::complete(Snapshot& snapshot, Extent extent) {
   for (const git::File& file : snapshot.files) {
     if (!file.path.ends_with(".py")) continue;
     const bool is_registered =
-        !is_package_file(file.path) && std::ranges::any_of(registered, [&](const std::string& glob) {
+        !python::is_package_file(file.path) && std::ranges::any_of(registered, [&](const std::string& glob) {
           return entry_path_includes(glob, file.path);
         });
     if (!is_registered && extent != Extent::Everything &&

@@ -56,6 +56,18 @@ std::optional<std::string> option_value(const Words& words, const std::string& n
   return std::nullopt;
 }
 
+/// The Python files that a `wavecheck run` is limited to.
+Words files_named_in(const Words& words) {
+  Words files;
+  for (std::size_t at = 1; at < words.size(); ++at) {
+    const std::string file = words[at].substr(0, words[at].find("::"));
+    if (file.ends_with(".py") && !file.starts_with('-') && file.find_first_of("*?$") == std::string::npos &&
+        words[at - 1] != "--exclude")
+      files.push_back(fs::path(file).lexically_normal());
+  }
+  return files;
+}
+
 std::optional<YamlNode> child_of(const std::optional<YamlNode>& map, std::string_view key) {
   return map && map->is_map() ? map->find(key) : std::nullopt;
 }
@@ -251,8 +263,14 @@ class WorkflowReader {
     const bool may_hide_flag = std::ranges::any_of(words, [](const std::string& word) {
       return word.starts_with('$') && contains(to_lower(word), "nightly");
     });
-    if (!is_native && !may_hide_flag) run.nightly = std::ranges::count(words, "--nightly") > 0;
-    if (is_native) run.partitions = 0;
+    if (!may_hide_flag) run.nightly = std::ranges::count(words, "--nightly") > 0;
+    if (is_native) {
+      const Words files = files_named_in(words);
+      found_.tests.insert(found_.tests.end(), files.begin(), files.end());
+      if (!files.empty()) return;
+      run.partitions = 0;
+      run.takes_nightly_suite = option_value(words, "--suite").has_value();
+    }
     read_partitions(words, context, run);
     run.limit_minutes = context.limit_minutes();
     const Words suites = context.values(option_value(words, "--suite").value_or("*"));
@@ -289,14 +307,22 @@ class WorkflowReader {
           (runs_pytest || (after_python && fs::path(file).filename().string().starts_with("test_")))) {
         found_.tests.push_back((fs::path(folder) / file).lexically_normal());
       }
-      if (*word == "-k" && word + 2 < words.end() && word[1] == "not") {
-        const Words filter(word + 1, std::find_if(word + 1, words.end(), [](const std::string& next) {
-                             return contains("-$", next.substr(0, 1));
-                           }));
-        note_waiver(SkipAction::Skip, "-k \"" + join(filter, " ") + "\"", "not " + word[2], context);
-      }
+      if (*word == "-k") note_keyword_filter({word + 1, words.end()}, context);
       if (contains(*word, "=")) note_variable(*word, *word, context);
     }
+  }
+
+  /// `words` follow a `-k`. Only a filter with a negation leaves tests out rather than choosing them.
+  void note_keyword_filter(Words words, const StepContext& context) {
+    const auto is_past_filter = [](const std::string& word) { return contains("-$", word.substr(0, 1)); };
+    words.erase(std::ranges::find_if(words, is_past_filter), words.end());
+    const auto negation = std::ranges::find_if(words, [](std::string_view word) {
+      word.remove_prefix(std::min(word.find_first_not_of('('), word.size()));
+      return word == "not" || word.starts_with("not(");
+    });
+    if (negation == words.end()) return;
+    const std::string written = negation + 1 == words.end() ? *negation : *negation + " " + negation[1];
+    note_waiver(SkipAction::Skip, "-k \"" + join(words, " ") + "\"", written, context);
   }
 
   void note_variable(const std::string& setting, std::string_view written, const StepContext& context) {

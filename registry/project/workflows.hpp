@@ -20,9 +20,11 @@ struct SuiteRun {
   int partitions = 1;           // 0 if only known when the job runs
   std::set<int> started;        // the partitions that the job's matrix starts; empty if unknown
   double limit_minutes = 0;     // 0 if unknown
+  /// `wavecheck run --suite` needs no --nightly for a suite that has only nightly tests.
+  bool takes_nightly_suite = false;
 };
 
-/// A `-k "not ..."`, `--deselect` or tolerance variable in an AMD job.
+/// A `-k` with a `not`, `--deselect` or tolerance variable in an AMD job.
 struct WorkflowWaiver {
   Location location;
   SkipAction action = SkipAction::Skip;

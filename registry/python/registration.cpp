@@ -204,4 +204,9 @@ std::optional<RegistrationFault> collection_error(const RegisteredFile& file, st
           path)};
 }
 
+bool is_package_file(std::string_view path) {
+  const std::string_view name = path.substr(path.rfind('/') + 1);
+  return name == "conftest.py" || name == "__init__.py";
+}
+
 }  // namespace wavecheck::python

@@ -21,7 +21,12 @@ struct Registration {
   bool pair_form = false;               // Given as `stage=` and `runner_config=`.
   int line = 0;
   int disabled_line = 0;
+
+  bool is_enabled_on_amd() const { return backend == "amd" && !disabled; }
 };
+
+/// Whether the runner passes over this file of a test folder, as it does conftest.py and __init__.py.
+bool is_package_file(std::string_view path);
 
 struct RegistrationFault {
   int line = 0;

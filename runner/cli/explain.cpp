@@ -5,6 +5,7 @@
 #include "device/open_device.hpp"
 #include "registry/manifest.hpp"
 #include "runner/cli/command.hpp"
+#include "runner/cli/test_flags.hpp"
 #include "support/json.hpp"
 #include "support/log.hpp"
 
@@ -28,7 +29,7 @@ class ExplainCommand {
         arch_ != nullptr ? arch_ : choose_device(nullptr, parse_device_kind("auto")).arch, rocm_version()};
     const std::optional<Manifest> manifest = find_manifest();
     const Policy policy = load_policy(manifest);
-    const Explanation explanation = explain(policy, test_id(manifest), target);
+    const Explanation explanation = explain(policy, manifest ? as_test_id(id_, manifest->root) : id_, target);
     if (json_) {
       print_json(explanation);
     } else {
@@ -52,15 +53,6 @@ class ExplainCommand {
       return Policy::load((project.root / project.skiplists).lexically_proximate(fs::current_path()));
     log_info("the project has no skiplists");
     return {};
-  }
-
-  /// Ids start at the project's root, but a shell completes a path from the current folder.
-  std::string test_id(const std::optional<Manifest>& manifest) const {
-    const std::string path = id_.substr(0, id_.find("::"));
-    std::error_code ignored;
-    if (!manifest || !fs::is_regular_file(path, ignored)) return id_;
-    const std::string from_root = fs::absolute(path).lexically_normal().lexically_relative(manifest->root);
-    return from_root.starts_with("..") ? id_ : from_root + id_.substr(path.size());
   }
 
   std::string id_;

@@ -35,7 +35,7 @@ struct OrderCommand {
 
   ExitStatus run() {
     const Project project = where.open();
-    test = as_test_id(test, project);
+    test = as_test_id(test, project.manifest.root);
     const auto [finding, trials] = search_order(project, where.selection(project), settings, test);
     const bool fails_in_company = finding.verdict == OrderVerdict::BrokenBy;
     const std::string fails =
@@ -47,7 +47,7 @@ struct OrderCommand {
                      {"verdict", to_string(finding.verdict)},
                      {"culprits", finding.culprits},
                      {"trials", trials}};
-      if (!finding.culprits.empty()) result.update({{"reproduce", fails}, {"passes_with", passes}});
+      if (!finding.culprits.empty()) result.update({{"rerun", fails}, {"passes_with", passes}});
       print_json(result);
     } else {
       fmt::print("{}: {} {}\n", to_string(finding.verdict), escape_terminal(test),

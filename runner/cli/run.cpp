@@ -82,7 +82,7 @@ void RunCommand::declare(Flags& flags) {
   flags.option("--partition I/N", partition,
                "Counting from 0; or auto[/N] (default: from the CI system, else all)");
   flags.option("--history DIR...", history, "Result folders whose times replace the estimates");
-  flags.option("--out DIR", out, "The result folder (default: wavecheck-results/ARCH)");
+  flags.option("--out DIR", out, "The result folder (default: wavecheck-results/ARCH[-partI])");
   flags.flag("--resume", resume, "Run only what the result folder lacks");
   flags.option("--rerun-failed DIR...", rerun_failed,
                "Only what failed or did not finish in these result folders");
@@ -91,7 +91,8 @@ void RunCommand::declare(Flags& flags) {
   flags.duration("--timeout", settings.timeout,
                  "For each test or case, such as 90 or 20m; overrides wavecheck.yaml");
   flags.flag("--isolate", settings.isolate, "A process for each GoogleTest case and each pytest file");
-  flags.flag("--batch", settings.batch, "Let pytest files share a process");
+  flags.flag("--batch", settings.batch,
+             "Let pytest files share a process, and GoogleTest cases whatever their rules");
   flags.option("--retries N", settings.retries, "Further attempts after a failure; a pass is then flaky");
   flags.flag("--fail-fast", fail_fast, "Stop at the first failure");
   flags.option("--max-failures N", settings.max_failures, "Stop at this many failures");

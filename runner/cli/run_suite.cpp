@@ -79,7 +79,26 @@ struct RunSuiteCommand {
     }
   }
 
+  /// Its own runner has none of these flags.
+  void check_diffusion_flags() const {
+    if (request.partition.has_value() != request.partitions.has_value())
+      throw InputError("--partition-id and --total-partitions must be given together");
+    const std::pair<const char*, bool> flags[] = {
+        {"--nightly", request.nightly},
+        {"--partition-model-file", request.partition_model_file.has_value()},
+        {"--only-file-list", !request.only_file_list.empty()},
+        {"--timeout-per-file", options.timeout_per_file != sglang::SuiteOptions().timeout_per_file},
+        {"--timeout-from-est-time", options.timeout_from_est_time},
+        {"--timeout-override", !timeout_overrides.empty()}};
+    for (const auto& [name, is_given] : flags) {
+      if (is_given)
+        throw InputError(
+            fmt::format("{} does not apply to the diffusion suite; see `wavecheck run --help`", name));
+    }
+  }
+
   ExitStatus run_diffusion_suite() const {
+    check_diffusion_flags();
     RunCommand command;
     command.where.suites = {request.suite};
     command.where.backend = request.backend;

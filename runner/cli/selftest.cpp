@@ -64,7 +64,7 @@ class SelftestCommand {
                         {"dwords", each.dwords},
                         {"first", each.first}});
     }
-    print_json({{"device", against}, {"probes", probes}, {"differences", listed}});
+    print_json({{"against", against}, {"probes", probes}, {"differences", listed}});
   }
 
   std::string only_;

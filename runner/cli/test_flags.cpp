@@ -6,9 +6,8 @@
 
 namespace wavecheck {
 
-std::string as_test_id(const std::string& typed, const Project& project) {
+std::string as_test_id(const std::string& typed, const fs::path& root) {
   const fs::path path = typed.substr(0, typed.find("::"));
-  const fs::path& root = project.manifest.root;
   std::error_code ignored;
   if (!fs::exists(path, ignored) || (path.is_relative() && fs::exists(root / path, ignored))) return typed;
   const fs::path within = fs::absolute(path).lexically_normal().lexically_relative(root);
@@ -49,8 +48,9 @@ void FilterFlags::declare(Flags& flags) {
 }
 
 Selection FilterFlags::applied_to(Selection selection, const Project& project) const {
-  for (const std::string& pattern : tests) selection.wanted.add(as_test_id(pattern, project));
-  for (const std::string& pattern : excluded) selection.unwanted.add(as_test_id(pattern, project));
+  for (const std::string& pattern : tests) selection.wanted.add(as_test_id(pattern, project.manifest.root));
+  for (const std::string& pattern : excluded)
+    selection.unwanted.add(as_test_id(pattern, project.manifest.root));
   selection.nightly = nightly;
   selection.keyword = keyword;
   return selection;

@@ -37,6 +37,6 @@ struct FilterFlags {
 };
 
 /// A test may be typed as the shell completes it: by an absolute path, or one from the working directory.
-std::string as_test_id(const std::string& typed, const Project& project);
+std::string as_test_id(const std::string& typed, const fs::path& root);
 
 }  // namespace wavecheck

@@ -29,11 +29,14 @@ bool may_batch(const Test& test, const RunSettings& settings) {
 }
 
 /// Tests that could all be in one process, by their first member.
-std::vector<Batch> compatible_groups(const std::vector<const Test*>& tests, const RunSettings& settings) {
-  const auto process_of = [](const Test* test) {
+std::vector<Batch> compatible_groups(const std::vector<const Test*>& tests, const TestPredicate& may_fail,
+                                     const RunSettings& settings) {
+  const auto process_of = [&](const Test* test) {
     const Entry& entry = *test->entry;
-    return std::tuple_cat(std::tuple(test->is_python() ? std::string_view() : std::string_view(test->path)),
-                          std::tie(entry.arguments, entry.environment, entry.gpus, entry.timeout));
+    const bool stays_apart = !test->is_python() && !settings.batch && may_fail(*test);
+    return std::tuple_cat(
+        std::tuple(test->is_python() ? std::string_view() : std::string_view(test->path), stays_apart),
+        std::tie(entry.arguments, entry.environment, entry.gpus, entry.timeout));
   };
   std::map<decltype(process_of(nullptr)), std::size_t> positions;
   std::vector<Batch> groups;
@@ -83,11 +86,12 @@ bool runs_alone(const Test& test, const RunSettings& settings) {
          (test.is_python() || test.entry->kind == EntryKind::Command);
 }
 
-std::vector<Batch> make_batches(std::vector<const Test*> tests, const RunSettings& settings, int workers) {
+std::vector<Batch> make_batches(std::vector<const Test*> tests, const TestPredicate& may_fail,
+                                const RunSettings& settings, int workers) {
   if (settings.shuffle)
     sort_by_key(tests, [&](const Test* test) { return shuffle_key(*settings.shuffle, test->id); });
   std::vector<Batch> batches;
-  for (const Batch& group : compatible_groups(tests, settings)) {
+  for (const Batch& group : compatible_groups(tests, may_fail, settings)) {
     cut_into_batches(group, runs_alone(*group.front(), settings) ? 1 : workers, batches);
   }
   if (workers == 1 || settings.shuffle) return batches;

@@ -125,7 +125,9 @@ class Executor {
                                .message = "requires " + join(names, ", ")});
       }
     }
-    ledger_.run_next(make_batches(std::move(runnable), settings_, static_cast<int>(workers_.size())));
+    const auto may_fail = [&](const Test& test) { return project_.decide(test.id).action != nullptr; };
+    ledger_.run_next(
+        make_batches(std::move(runnable), may_fail, settings_, static_cast<int>(workers_.size())));
   }
 
   std::size_t gpus_needed(const Test& test) const {

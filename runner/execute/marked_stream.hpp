@@ -6,6 +6,9 @@
 
 namespace wavecheck {
 
+/// Our Python plugin prints this, a space and a number, to place an event within the output.
+inline constexpr std::string_view kEventTag = "[ WAVECHECK]";
+
 /// Separates a test's output from markers of GoogleTest's shape: ten characters in brackets, a space, and the
 /// rest of the line. A marker may start in mid-line. Memory is bounded whatever the output.
 class MarkedStream {

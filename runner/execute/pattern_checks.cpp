@@ -35,14 +35,14 @@ void warn_of_exclusion(const std::string& pattern, const std::string& hint) {
 
 }  // namespace
 
-std::vector<std::string> check_exclusions(const Manifest& manifest, const Selection& selection) {
+std::vector<IdFilter> check_exclusions(const Manifest& manifest, const Selection& selection) {
   if (selection.unwanted.empty()) return {};
   Selection whole = selection;
   whole.unwanted = {};
   const std::vector<Test> tests = select_registrations(manifest, whole);
   std::vector<std::string> ids(tests.size());
   std::ranges::transform(tests, ids.begin(), &Test::id);
-  std::vector<std::string> open;
+  std::vector<IdFilter> open;
   for (const std::string& pattern : selection.unwanted.patterns()) {
     const IdFilter filter = filter_of(pattern);
     if (std::ranges::any_of(ids, [&](const std::string& id) { return filter.matches(id); })) continue;
@@ -50,7 +50,7 @@ std::vector<std::string> check_exclusions(const Manifest& manifest, const Select
       return test.is_python() && may_reach_into(filter, test.id);
     };
     if (std::ranges::any_of(tests, may_have_it)) {
-      open.push_back(pattern);
+      open.push_back(filter);
     } else {
       warn_of_exclusion(pattern, suggest(pattern, ids));
     }
@@ -59,12 +59,12 @@ std::vector<std::string> check_exclusions(const Manifest& manifest, const Select
 }
 
 void ExclusionWatch::left_out(const std::string& id) {
-  std::erase_if(unused_, [&](const std::string& pattern) { return filter_of(pattern).matches(id); });
+  std::erase_if(unused_, [&](const IdFilter& filter) { return filter.matches(id); });
 }
 
 void ExclusionWatch::warn_of_unused(const RunHeader& run) const {
-  for (const std::string& pattern : unused_) {
-    if (!is_for_other_partitions(filter_of(pattern), run)) warn_of_exclusion(pattern, "");
+  for (const IdFilter& filter : unused_) {
+    if (!is_for_other_partitions(filter, run)) warn_of_exclusion(filter.patterns().front(), "");
   }
 }
 

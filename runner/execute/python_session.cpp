@@ -18,7 +18,6 @@
 namespace wavecheck {
 namespace {
 
-constexpr std::string_view kEventTag = "[ WAVECHECK]";
 /// Both frameworks exit with this when they were left nothing to run.
 constexpr int kNothingRanStatus = 5;
 constexpr std::string_view kBadKeywordText = "Wrong expression passed to '-k'";

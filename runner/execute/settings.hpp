@@ -33,7 +33,7 @@ struct RunSettings {
   std::optional<int> jobs;
   std::optional<double> timeout;
   bool isolate = false;  // a process for each GoogleTest case and each pytest file
-  bool batch = false;    // pytest files share a process
+  bool batch = false;    // pytest files share a process, as do GoogleTest cases whatever their rules
   int retries = 0;
   int max_failures = 0;  // 0 for no limit
   std::optional<std::uint64_t> shuffle;

@@ -1,9 +1,11 @@
 #include "runner/report/progress.hpp"
 
 #include <fmt/core.h>
+#include <re2/re2.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "runner/execute/marked_stream.hpp"
 #include "support/descriptor.hpp"
 #include "support/escape.hpp"
 #include "support/text.hpp"
@@ -40,6 +42,8 @@ void ProgressView::output(std::string_view bytes) {
   if (!echo_) return;
   // Whole lines only, or a workflow command could slip through in two pieces.
   unfinished_line_ += bytes;
+  static const RE2 event_marker(RE2::QuoteMeta(kEventTag) + R"( \d+\n)");
+  if (contains(bytes, "\n")) RE2::GlobalReplace(&unfinished_line_, event_marker, "");
   if (unfinished_line_.size() > kLongestEchoedLine && !contains(bytes, "\n")) unfinished_line_ += '\n';
   const std::size_t whole = unfinished_line_.rfind('\n') + 1;
   print(escape_terminal(unfinished_line_.substr(0, whole)));

@@ -134,9 +134,14 @@ Summary::Summary(std::vector<RunRecord> records, Coverage coverage) : runs(std::
   std::map<std::pair<std::string, std::string>, RunGroup> groups;
   for (const RunRecord& run : runs) {
     groups[{run.header.arch, run.header.suite}].push_back(&run);
-    if (run.header.started == 0 && run.header.arch.empty() && run.results.empty()) {
+    if (run.lacks_header && run.results.empty()) {
       findings.push_back(
           {"empty-results", Severity::Error, "no run got as far as writing here", {run.file.string()}});
+    } else if (run.lacks_header) {
+      findings.push_back({"missing-plan",
+                          Severity::Error,
+                          "the `run` line is missing, so nothing shows that these are all the results",
+                          {run.file.string()}});
     }
     for (const Result& result : run.results) {
       results.push_back(&result);

@@ -52,8 +52,14 @@ void settle(const lint::Project& project, const std::vector<RuleFix>& fixes, Aud
       if (issue.finding.location != fix.rule->location) return false;
       const std::string& id = issue.finding.id;
       if (id == "stale" || id == "slack") report.fixed.push_back(issue);
-      return !fix.tolerance || id == "slack" || id == "vacuous";
+      return !fix.tolerance || id == "slack";
     });
+    for (lint::Issue& issue : report.issues) {
+      if (issue.finding.location != fix.rule->location || issue.finding.id != "vacuous") continue;
+      issue.finding.severity = Severity::Warning;
+      issue.finding.message = fmt::format("{} tested nothing; only a new run can show whether {} does",
+                                          to_string(fix.rule->tolerance), to_string(*fix.tolerance));
+    }
     if (!fix.tolerance)
       std::erase_if(report.waivers,
                     [&](const Waiver& waiver) { return waiver.location == fix.rule->location; });

@@ -148,6 +148,7 @@ std::string source_change(const Waiver* before, const Waiver& now) {
     return fmt::format("the change adds {}{}", what, now.change.empty() ? "" : ": " + now.change);
   if (before->change != now.change)
     return fmt::format("the change loosens {}: {} (was {})", what, now.change, before->change);
+  if (has_looser_limits(*before, now)) return fmt::format("the change loosens {}: {}", what, now.change);
   if (adds_to(before->archs, now.archs))
     return fmt::format("the change widens {} (was {})", what, describe_archs(before->archs));
   return fmt::format("the change alters {}: `{}` (was `{}`)", what, now.condition, before->condition);

@@ -87,8 +87,7 @@ class CoverageMeter {
           gap = {file.path, "other arch only", registration.suite};
       } else if (registration.disabled) {
         gap = {file.path, "disabled", *registration.disabled};
-      } else if (!lint::is_dispatched(registration, snapshot_.workflows) &&
-                 !snapshot_.workflows.runs_file(file.path)) {
+      } else if (!lint::is_dispatched(registration, snapshot_) && !snapshot_.workflows.runs_file(file.path)) {
         gap = {file.path, "undispatched", registration.suite};
       } else {
         return std::nullopt;

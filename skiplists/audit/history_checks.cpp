@@ -51,6 +51,11 @@ std::string_view vacuity_of(const Measurement& measurement) {
   return measurement.doubled_pass.value_or(false) ? "a doubled output" : "";
 }
 
+bool accepts_no_less(const Tolerance& tolerance, const Tolerance& other) {
+  return tolerance.kind == other.kind && tolerance.rtol >= other.rtol && tolerance.atol >= other.atol &&
+         tolerance.ulp >= other.ulp;
+}
+
 class HistoryAudit {
  public:
   HistoryAudit(const HistoryInput& input, std::vector<lint::Issue>& issues) : input_(input), issues_(issues) {
@@ -207,7 +212,7 @@ class HistoryAudit {
       (own.empty() ? unseen_[&rule] : differs ? inexact : exact).push_back(test);
     }
     const auto vacuous = std::ranges::find_if(measurements, [&](const Measurement& seen) {
-      return seen.budget == rule.tolerance && !vacuity_of(seen).empty();
+      return accepts_no_less(rule.tolerance, seen.budget) && !vacuity_of(seen).empty();
     });
     if (vacuous != measurements.end()) {
       issues_.push_back(make_issue(

@@ -16,10 +16,7 @@ RunResult rerun_in_order(Run run, bool last_wave_first) {
 
 std::vector<Fault> find_faults_in_other_order(const Run& run) {
   std::vector<Fault> faults = rerun_in_order(run, true).faults;
-  std::erase_if(faults, [](const Fault& fault) {
-    return fault.id == kUnwrittenRead || fault.id == kOrderedBySignal || fault.id == kMadeNan ||
-           fault.id == kMadeInfinity;
-  });
+  std::erase_if(faults, [](const Fault& fault) { return is_suspicion(fault.id); });
   rerun_in_order(run, false);
   return faults;
 }

@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "device/device.hpp"
+#include "device/emulator/decode/polling.hpp"
 
 namespace wavecheck::emulator {
 namespace {
@@ -14,32 +15,6 @@ void refuse(Instruction& instruction, std::string_view why) {
   instruction.execute = [message = fmt::format("the emulator cannot run {}: {}", instruction.describe(),
                                                why)](Wave&) { throw UnsupportedInstruction(message); };
   instruction.traits = kLeaves;
-}
-
-/// Marks the read of a loop that holds one LDS read and otherwise only waits, compares and branches.
-void mark_polling_read(std::span<Instruction* const> stretch) {
-  constexpr std::string_view kIdle[] = {"s_waitcnt", "s_sleep",         "s_nop",     "s_cmp",
-                                        "v_cmp",     "s_cbranch",       "s_branch",  "s_or_b64",
-                                        "s_and",     "s_xor_b64",       "s_mov_b64", "s_cselect_",
-                                        "v_mov_b32", "v_readfirstlane", "buffer_inv"};
-  const u64 loop_start = stretch.back()->target();
-  auto at = stretch.rbegin();
-  const auto pass_idle = [&](u64 down_to) {
-    const auto is_this = [&](std::string_view prefix) { return (*at)->text.starts_with(prefix); };
-    while (at != stretch.rend() && (*at)->address >= down_to && std::ranges::any_of(kIdle, is_this)) ++at;
-  };
-  const auto at_read = [&] { return at != stretch.rend() && ((*at)->traits & kReadsLds) != 0; };
-  const auto in_loop = [&] { return at != stretch.rend() && (*at)->address >= loop_start; };
-
-  pass_idle(loop_start);
-  if (!in_loop() || !at_read()) return;
-  Instruction& read = **at++;
-  pass_idle(loop_start);
-  if (in_loop()) return;
-  read.polls = true;
-  // Compilers put a copy of a loop's test in front of it.
-  pass_idle(0);
-  if (at_read() && (*at)->mnemonic() == read.mnemonic()) (*at)->polls = true;
 }
 
 }  // namespace

@@ -17,6 +17,10 @@ constexpr std::string_view kOrderedBySignal = "ordered-by-signal";
 constexpr std::string_view kMadeNan = "made-nan";
 constexpr std::string_view kMadeInfinity = "made-infinity";
 
+constexpr bool is_suspicion(std::string_view id) {
+  return id == kUnwrittenRead || id == kOrderedBySignal || id == kMadeNan || id == kMadeInfinity;
+}
+
 struct Fault {
   std::string_view id;
   std::string message;  // continues "lane 3 of wave 0 in workgroup (1, 0, 0) ..."

@@ -35,7 +35,7 @@ TEST(OrderCommand, FindsThePolluterAndThePrerequisiteInAGtestProgram) {
   const Json broken = project.command({"order", "cases::State.Victim", "--json"}).json();
   EXPECT_EQ(broken["verdict"], "broken-by");
   EXPECT_EQ(broken["culprits"], Json::array({"cases::State.Pollutes"}));
-  EXPECT_EQ(project.shell(broken["reproduce"]).status, 1);
+  EXPECT_EQ(project.shell(broken["rerun"]).status, 1);
   EXPECT_EQ(project.shell(broken["passes_with"]).status, 0);
 
   const Outcome dependent = project.command({"order", "cases::State.Dependent"});
