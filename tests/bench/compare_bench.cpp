@@ -3,11 +3,11 @@
 #include <sys/resource.h>
 
 #include <algorithm>
-#include <chrono>
 
 #include "conformance/tensor/fill.hpp"
 #include "conformance/tensor/tensor_file.hpp"
 #include "support/text.hpp"
+#include "tests/bench/timing.hpp"
 #include "tests/harness/harness.hpp"
 
 namespace wavecheck::test {
@@ -44,9 +44,8 @@ void write_tensors(const fs::path& folder) {
 double best_seconds(const Workspace& files, const std::string& actual, int status) {
   double best = HUGE_VAL;
   for (int i = 0; i < kRepeats; ++i) {
-    const auto start = std::chrono::steady_clock::now();
-    const Outcome outcome = files.wavecheck({"compare", actual, "expected"});
-    best = std::min(best, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+    Outcome outcome{};
+    best = std::min(best, seconds_of([&] { outcome = files.wavecheck({"compare", actual, "expected"}); }));
     if (outcome.status != status)
       throw std::runtime_error("compare gave the wrong verdict: " + outcome.out + outcome.err);
   }

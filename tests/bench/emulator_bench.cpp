@@ -3,12 +3,12 @@
 #include <sys/resource.h>
 
 #include <algorithm>
-#include <chrono>
 #include <cstring>
 #include <functional>
 
 #include "conformance/tensor/fill.hpp"
 #include "device/emulator_module.hpp"
+#include "tests/bench/timing.hpp"
 #include "tests/harness/harness.hpp"
 
 namespace wavecheck {
@@ -22,12 +22,7 @@ std::vector<double> best_seconds(const std::vector<std::function<void()>>& jobs)
   constexpr int kRounds = 20;
   std::vector<double> best(jobs.size(), 1e9);
   for (int round = 0; round < kRounds; ++round) {
-    for (std::size_t i = 0; i < jobs.size(); ++i) {
-      const auto start = std::chrono::steady_clock::now();
-      jobs[i]();
-      best[i] =
-          std::min(best[i], std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
-    }
+    for (std::size_t i = 0; i < jobs.size(); ++i) best[i] = std::min(best[i], seconds_of(std::cref(jobs[i])));
   }
   return best;
 }

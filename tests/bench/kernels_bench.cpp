@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <bit>
-#include <chrono>
 #include <cmath>
 #include <functional>
 
@@ -19,6 +18,7 @@
 #include "kernels/sparse_decode/sparse_decode.hpp"
 #include "kernels/swiglu/swiglu.hpp"
 #include "support/log.hpp"
+#include "tests/bench/timing.hpp"
 
 namespace wavecheck::engine {
 namespace {
@@ -50,11 +50,11 @@ class Bench {
     for (int round = 0; round < 5; ++round) {
       call();
       stream_.wait();
-      const auto start = std::chrono::steady_clock::now();
-      for (int i = 0; i < kCalls; ++i) call();
-      stream_.wait();
-      best = std::min(
-          best, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() / kCalls);
+      const double seconds = seconds_of([&] {
+        for (int i = 0; i < kCalls; ++i) call();
+        stream_.wait();
+      });
+      best = std::min(best, seconds / kCalls);
     }
     fmt::print("{{\"name\": \"{}\", \"shape\": {}, \"{}\": {}, \"seconds\": {}}}\n", name,
                format_shape(shape), unit, work, best);

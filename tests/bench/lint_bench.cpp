@@ -2,12 +2,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <chrono>
 
 #include "support/error.hpp"
 #include "support/process.hpp"
 #include "support/text.hpp"
-#include "tests/bench/children_usage.hpp"
+#include "tests/bench/timing.hpp"
 #include "tests/harness/harness.hpp"
 
 namespace wavecheck {
@@ -15,11 +14,6 @@ namespace {
 
 constexpr int kDefaultRounds = 3;
 constexpr int kChangedFiles = 10;
-
-struct Cost {
-  double wall = 1e9;
-  double cpu = 1e9;
-};
 
 class LintBench {
  public:
@@ -54,17 +48,7 @@ class LintBench {
   }
 
   Cost best_of(const std::vector<std::string>& command, const std::function<void()>& prepare) const {
-    Cost best;
-    for (int round = 0; round < rounds_; ++round) {
-      prepare();
-      const double cpu = children_cpu_seconds();
-      const auto start = std::chrono::steady_clock::now();
-      run(command);
-      best.wall = std::min(best.wall,
-                           std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
-      best.cpu = std::min(best.cpu, children_cpu_seconds() - cpu);
-    }
-    return best;
+    return least_cost(static_cast<int>(rounds_), [&] { run(command); }, prepare);
   }
 
   /// Half in the library and half in the tests, anew each time, so that they are never in the cache.

@@ -2,10 +2,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <chrono>
 
 #include "skiplists/policy/policy.hpp"
 #include "skiplists/policy/skiplist.hpp"
+#include "tests/bench/timing.hpp"
 
 namespace wavecheck {
 namespace {
@@ -29,13 +29,6 @@ std::string skiplist() {
     text += fmt::format("  - {{tests: '{}', arch: rocm, action: skip, reason: Slow.}}\n", patterns[rule % 3]);
   }
   return text;
-}
-
-template <typename Work>
-double seconds_of(Work work) {
-  const auto start = std::chrono::steady_clock::now();
-  work();
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
 int run() {

@@ -4,9 +4,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "runner/execute/clock.hpp"
 #include "support/text.hpp"
-#include "tests/bench/children_usage.hpp"
+#include "tests/bench/timing.hpp"
 #include "tests/harness/harness.hpp"
 
 namespace wavecheck::test {
@@ -14,22 +13,12 @@ namespace {
 
 constexpr int kEmptyCases = 2000;
 
-struct Cost {
-  double wall = HUGE_VAL;
-  double cpu = HUGE_VAL;  // of the whole process tree, which other load on the machine changes far less
-};
-
 /// The least of several runs, each of which must succeed.
-Cost least_cost(const Workspace& folder, const std::vector<std::string>& command, int runs) {
-  Cost least;
-  for (int run = 0; run < runs; ++run) {
-    const Stopwatch watch;
-    const double cpu_before = children_cpu_seconds();
+Cost cost_of_command(const Workspace& folder, const std::vector<std::string>& command, int runs) {
+  return least_cost(runs, [&] {
     const Outcome outcome = folder.run(command);
-    least = {std::min(least.wall, watch.seconds()), std::min(least.cpu, children_cpu_seconds() - cpu_before)};
     if (outcome.status != 0) throw std::runtime_error(join(command, " ") + " failed:\n" + outcome.err);
-  }
-  return least;
+  });
 }
 
 void print_cost(std::string_view name, const Cost& cost, const Cost& baseline) {
@@ -49,13 +38,13 @@ void bench_execution(const std::string& program) {
   folder.write("cases.cpp", source);
   folder.write("CTestTestfile.cmake", tests);
   folder.write("wavecheck.yaml", "version: 1\ntests: [{kind: gtest, path: cases}]\n");
-  least_cost(folder, {"c++", "cases.cpp", "-o", "cases", "-lgtest", "-lgtest_main"}, 1);
+  cost_of_command(folder, {"c++", "cases.cpp", "-o", "cases", "-lgtest", "-lgtest_main"}, 1);
 
-  const Cost ctest = least_cost(folder, {"ctest", "-j2"}, 1);
+  const Cost ctest = cost_of_command(folder, {"ctest", "-j2"}, 1);
   fmt::print("{} empty cases; targets: 30x, and 1x with --isolate\n", kEmptyCases);
   print_cost("ctest -j2", ctest, ctest);
-  print_cost("run -j2", least_cost(folder, {program, "run", "-j2"}, 5), ctest);
-  print_cost("run -j2 --isolate", least_cost(folder, {program, "run", "-j2", "--isolate"}, 1), ctest);
+  print_cost("run -j2", cost_of_command(folder, {program, "run", "-j2"}, 5), ctest);
+  print_cost("run -j2 --isolate", cost_of_command(folder, {program, "run", "-j2", "--isolate"}, 1), ctest);
 }
 
 /// The cases come from a script that prints a listing, so that the time is ours and not GoogleTest's.
@@ -86,7 +75,7 @@ Cost planning_cost(const std::string& program, int tests, int rules) {
   folder.write("skiplists/rules.yaml", skiplist);
   fs::permissions(folder.write("cases", "#!/bin/sh\ncat listing\n"), fs::perms::owner_all);
   folder.write("wavecheck.yaml", "version: 1\ntests: [{kind: gtest, path: cases}]\n");
-  return least_cost(folder, {program, "plan", "--partitions=64", "--history=history", "--json"}, 3);
+  return cost_of_command(folder, {program, "plan", "--partitions=64", "--history=history", "--json"}, 3);
 }
 
 void bench_planning(const std::string& program) {

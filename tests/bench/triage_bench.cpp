@@ -2,10 +2,9 @@
 #include <fmt/core.h>
 #include <sys/resource.h>
 
-#include <chrono>
-
 #include "support/process.hpp"
 #include "support/text.hpp"
+#include "tests/bench/timing.hpp"
 #include "tests/harness/harness.hpp"
 
 namespace wavecheck {
@@ -39,9 +38,9 @@ std::string passing_test(int number) {
 double best_seconds(const std::vector<std::string>& command, std::string_view expected_output) {
   double best = 1e9;
   for (int attempt = 0; attempt < 3; ++attempt) {
-    const auto start = std::chrono::steady_clock::now();
-    const ProcessResult result = run_process(command, {.environment = {{"LC_ALL", "C"}}});
-    best = std::min(best, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+    ProcessResult result;
+    best = std::min(best,
+                    seconds_of([&] { result = run_process(command, {.environment = {{"LC_ALL", "C"}}}); }));
     if (!contains(result.out, expected_output))
       throw std::runtime_error(command[0] + " printed: " + result.out + result.err);
   }
