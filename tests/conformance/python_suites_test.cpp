@@ -13,13 +13,14 @@ void expect_python_suite_passes(const std::string& folder) {
   const Workspace workspace;
   const fs::path tests = source_dir() / "tests/conformance";
   const Outcome outcome =
-      workspace.run({*python, "-m", "pytest", "-q", "--tb=short", "-p", "no:cacheprovider",
+      workspace.run({*python, "-m", "pytest", "-q", "-rfEs", "--tb=short", "-p", "no:cacheprovider",
                      "--basetemp=" + (workspace.path() / "pytest").string(), tests / folder},
                     {fmt::format("PYTHONPATH={}:{}", (source_dir() / "conformance/pytest/capture").string(),
                                  (tests / "capture").string()),
                      "WAVECHECK=" + (binary_dir() / "wavecheck").string(), "PYTHONDONTWRITEBYTECODE=1",
                      "OMP_NUM_THREADS=1"});
-  EXPECT_EQ(outcome.status, 0) << outcome;
+  ASSERT_EQ(outcome.status, 0) << outcome;
+  fmt::print("{}", outcome.out);  // names what pytest skipped
 }
 
 TEST(Capture, PassesItsPythonTests) { expect_python_suite_passes("capture"); }

@@ -7,6 +7,7 @@
 #include "device/gpu/fault.hpp"
 #include "device/gpu/no_gpu.hpp"
 #include "support/json.hpp"
+#include "tests/harness/fake_gpus.hpp"
 #include "tests/harness/harness.hpp"
 
 namespace wavecheck::test {
@@ -38,9 +39,7 @@ class GpuBackEnd : public testing::Test {
 
   Outcome on_hip(const std::vector<std::string>& arguments, const std::string& gpus = "gfx950",
                  int rocm = 6) const {
-    return files_.wavecheck(
-        arguments, {fmt::format("WAVECHECK_HIP_LIBRARY={}/libhip{}_double.so", binary_dir().string(), rocm),
-                    "DOUBLE_GPUS=" + gpus});
+    return files_.wavecheck(arguments, hip_double(gpus, rocm));
   }
 
   Outcome on_cuda(const std::vector<std::string>& arguments) const {
@@ -92,8 +91,8 @@ TEST_F(GpuBackEnd, FaultsAndHangsEndOnlyTheirOwnLaunch) {
         << outcome;
     EXPECT_THAT(outcome.out, HasSubstr("wrote 4 bytes past the end of 'out', at offsets 1028 to 1031"));
   }
-  EXPECT_THAT(outcomes(on_hip({"check", "--json", "--timeout", "0.3", launch("spins")})),
-              ElementsAre("hang"));
+  EXPECT_THAT(outcomes(on_hip({"check", "--json", "--timeout", "2", launch("spins"), launch("sound")})),
+              ElementsAre("hang", "pass"));
 }
 
 TEST_F(GpuBackEnd, AnErrorThatStaysInTheRuntimeSpoilsOnlyItsOwnLaunch) {
@@ -156,9 +155,9 @@ TEST_F(GpuBackEnd, WithoutAGpuTheSystemsOwnRuntimeGivesTheReason) {
 }
 
 TEST_F(GpuBackEnd, DoctorListsWhatIsThereAndTheFixForWhatIsNot) {
-  const Outcome outcome =
-      files_.wavecheck({"doctor"}, {"WAVECHECK_HIP_LIBRARY=" + (binary_dir() / "libhip6_double.so").string(),
-                                    "DOUBLE_GPUS=gfx942,gfx906", "WAVECHECK_NVCC=/absent/nvcc"});
+  std::vector<std::string> environment = hip_double("gfx942,gfx906");
+  environment.emplace_back("WAVECHECK_NVCC=/absent/nvcc");
+  const Outcome outcome = files_.wavecheck({"doctor"}, environment);
   EXPECT_EQ(outcome.status, 0);
   for (const char* line :
        {"ok +emulator +gfx942, gfx950", "ok +AMD runtime +HIP 6.3", "ok +AMD GPU 0 +Double 0",

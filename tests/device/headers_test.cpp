@@ -44,18 +44,25 @@ class KernelHeaders : public testing::TestWithParam<const char*> {
   }
 };
 
+/// The bits of an f32 that lies halfway between two bf16 values.
+std::uint64_t bf16_tie(Random& random) { return (random.bits() & 0xffff0000) | 0x8000; }
+
 TEST_P(KernelHeaders, Bf16RoundsToNearestEvenAndKeepsNans) {
   Tensor singles(DType::F32, {4096});
+  Random random(1);
+  for (std::size_t i = 0; i < singles.size(); ++i) singles.set_bits(i, bf16_tie(random) + i % 3 - 1);
+  singles.set_bits(0, 0x7f800001);
+  expect_converts("to_bf16", singles, singles.cast(DType::BF16));
+}
+
+TEST_P(KernelHeaders, Bf16RoundsADoubleOnce) {
+  SKIP_UNLESS(find_toolchain(Vendor::Amd).kind != Toolchain::Kind::Rocm,
+              "ROCm 6.3's own header rounds some doubles twice");
   Tensor doubles(DType::F64, {4096});
   Random random(1);
-  for (std::size_t i = 0; i < singles.size(); ++i) {
-    const std::uint64_t tie = (random.bits() & 0xffff0000) | 0x8000;
-    singles.set_bits(i, i == 0 ? 0x7f800001 : tie + i % 3 - 1);
-    doubles.set_value(i, decode(DType::F32, tie) * (1 + 0x1p-40 * (static_cast<int>(i % 3) - 1)));
-  }
-  expect_converts("to_bf16", singles, singles.cast(DType::BF16));
-  // ROCm 6.3 rounds some doubles twice.
-  if (find_toolchain(Vendor::Amd).kind == Toolchain::Kind::Rocm) return;
+  for (std::size_t i = 0; i < doubles.size(); ++i)
+    doubles.set_value(i,
+                      decode(DType::F32, bf16_tie(random)) * (1 + 0x1p-40 * (static_cast<int>(i % 3) - 1)));
   expect_converts("double_to_bf16", doubles, doubles.cast(DType::BF16));
 }
 

@@ -37,9 +37,11 @@ class Checks : public testing::Test {
 };
 
 TEST_F(Checks, FindEachFaultOnItsLineAndNothingInSoundKernels) {
+  const auto promises = promised_findings();
+  ASSERT_GE(promises.size(), 40);
   for (const Arch* arch : {&gfx942(), &gfx950()}) {
     KernelRig rig(compile_source(source_, *arch), *arch, {.time_limit_seconds = kPatience});
-    for (const auto& [kernel, promised] : promised_findings()) {
+    for (const auto& [kernel, promised] : promises) {
       const ExecutionReport report = run(rig, kernel);
       std::vector<std::string> found;
       found.reserve(report.findings.size());

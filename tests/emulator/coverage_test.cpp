@@ -72,7 +72,7 @@ bool is_documented_as_missing(std::string_view mnemonic) {
                              [&](std::string_view pattern) { return glob_matches(pattern, mnemonic); });
 }
 
-void expect_coverage(const Arch& arch, std::size_t documented_run, std::size_t documented_known) {
+void expect_coverage(const Arch& arch) {
   const auto instructions = known_instructions(arch);
   const std::string code = assemble_kernels(instructions, arch);
   const auto device = open_emulator(arch);
@@ -86,12 +86,15 @@ void expect_coverage(const Arch& arch, std::size_t documented_run, std::size_t d
       EXPECT_TRUE(is_documented_as_missing(mnemonic)) << refusal.what();
     }
   }
-  EXPECT_EQ(run, documented_run);
-  EXPECT_EQ(instructions.size(), documented_known);
+  const std::string page =
+      replace_all(replace_all(read_text(source_dir() / "docs/emulator.md"), ",", ""), "\n", " ");
+  const std::string claim = fmt::format(" {} of (the )?{} [^.]*for {}", run, instructions.size(), arch.name);
+  EXPECT_TRUE(testing::Value(page, testing::ContainsRegex(claim)))
+      << "docs/emulator.md does not say:" << claim;
 }
 
-TEST(Coverage, OfGfx942IsAsDocumented) { expect_coverage(gfx942(), 1058, 1151); }
-TEST(Coverage, OfGfx950IsAsDocumented) { expect_coverage(gfx950(), 1138, 1245); }
+TEST(Coverage, OfGfx942IsAsDocumented) { expect_coverage(gfx942()); }
+TEST(Coverage, OfGfx950IsAsDocumented) { expect_coverage(gfx950()); }
 
 }  // namespace
 }  // namespace wavecheck::test

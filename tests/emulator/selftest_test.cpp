@@ -16,11 +16,22 @@ TEST(Selftest, SimdGivesThePlainVersionsBitsOnEveryProbe) {
   }
 }
 
-TEST(Selftest, Avx2GivesTheSameMatrixResultsAsTheWidestSimd) {
+bool host_has_avx2() {
+#ifdef __x86_64__
+  return __builtin_cpu_supports("avx2");
+#else
+  return false;
+#endif
+}
+
+// The command compares only the widest SIMD that the host has.
+TEST(Selftest, Avx2GivesThePlainVersionsMatrixResults) {
+  SKIP_UNLESS(host_has_avx2(), "this host has no AVX2");
   std::vector<ListedProbe> probes = listed_probes(gfx950());
   std::erase_if(probes, [](const ListedProbe& probe) { return !probe.text.starts_with("v_mfma"); });
+  ASSERT_GT(probes.size(), 10);
   EXPECT_EQ(compare_on_probes(*open_emulator(gfx950(), {.simd_limit = SimdLevel::Avx2}),
-                              *open_emulator(gfx950()), probes)
+                              *open_emulator(gfx950(), {.simd_limit = SimdLevel::Plain}), probes)
                 .size(),
             0);
 }

@@ -5,6 +5,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <cerrno>
+
 #include "support/environment.hpp"
 #include "support/json.hpp"
 
@@ -94,7 +96,11 @@ Outcome Workspace::run(const std::vector<std::string>& command,
   posix_spawn_file_actions_destroy(&actions);
   if (error != 0) throw std::runtime_error("cannot start " + command.front() + ": " + errno_text(error));
   int status = 0;
-  waitpid(child, &status, 0);
+  while (waitpid(child, &status, 0) < 0) {
+    const int code = errno;
+    if (code != EINTR)
+      throw std::runtime_error("cannot wait for " + command.front() + ": " + errno_text(code));
+  }
   return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), read_file(out), read_file(err)};
 }
 

@@ -28,6 +28,10 @@ std::optional<fs::path> shared_file(const fs::path& relative);
 /// when $WAVECHECK_PEERS names its environment; a program is looked for there, then on $PATH, and must exist.
 std::optional<fs::path> peer_program(const std::string& name);
 
+/// Debian's Python, which starts quickly and has the modules that scripts/test installs. It need not be the
+/// first on the path.
+inline constexpr const char* kSystemPython = "/usr/bin/python3";
+
 bool emulator_built();
 /// Whether this build has any sanitizer.
 bool sanitized();

@@ -68,7 +68,7 @@ class Install : public testing::Test {
     const std::string program = prefix / "bin/wavecheck";
     const fs::path examples = prefix / "share/doc/wavecheck/examples";
     EXPECT_THAT(work_.run({program, "triage", examples / "triage/main"}).out, HasSubstr("numeric-drift"));
-    if (!emulator_built()) return;
+    SKIP_UNLESS(emulator_built(), "the rest needs the emulator");
     step({program, "check", examples / "launches/hip/row_sum", "--device", "emulator"});
     EXPECT_THAT(step({program, "run", "-C", prefix / "lib/wavecheck/suite", "--arch", "gfx942", "--device",
                       "emulator", "--out", work_.path() / "results", "*PlainAdd2/f16_hidden250_ties"}),

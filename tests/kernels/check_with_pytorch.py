@@ -62,9 +62,10 @@ def check_dump(path: Path, root: Path, device: str) -> tuple[str, list[str]]:
     name = facts["case"]
     inputs = {key[6:]: value.to(device) for key, value in tensors.items() if key.startswith("input:")}
     theirs = reference_outputs(Case(name, inputs))
-    problems = []
+    outputs = [key[6:] for key in tensors if key.startswith("model:")]
+    problems = [] if outputs else [f"{name}: the dump has no output to compare"]
     with safe_open((root / facts["source"]).with_suffix(".cuda.safetensors"), "pt") as recordings:
-        for output in (key[6:] for key in tensors if key.startswith("model:")):
+        for output in outputs:
             recorded = recordings.get_tensor(f"{name}:{output}")
             problem = disagreement(
                 recorded, tensors[f"model:{output}"], theirs[output].cpu(), facts[f"tolerance:{output}"]

@@ -8,11 +8,12 @@ namespace {
 struct PlantedBug {
   std::string name;
   std::string cases;  // every one must fail
-  std::optional<FailureClass> failure_class;
+  FailureClass failure_class;
   /// An edit of device code. Without one, the bug is in planted_cases: see CMakeLists.txt.
   std::string file;
   std::string right;
   std::string wrong;
+  std::string message;  // part of it, where the class says too little
 };
 
 class PlantedBugs : public ::testing::TestWithParam<PlantedBug> {};
@@ -40,14 +41,17 @@ TEST_P(PlantedBugs, FailsItsCases) {
   EXPECT_EQ(planted.results.size(), sound.results.size()) << planted.outcome;
   for (const auto& [name, result] : planted.results) {
     EXPECT_EQ(to_string(result.status), "fail") << name << ": " << result.message;
-    if (!bug.failure_class) continue;
     EXPECT_EQ(result.failure_class, bug.failure_class) << name << ": " << result.message;
+    EXPECT_THAT(result.message, HasSubstr(bug.message)) << name;
   }
 }
 
 const PlantedBug kPlantedBugs[] = {
     {"HardCodedCausalMask", "Attention.EncoderOnly/*", FailureClass::WrongResult},
-    {"NoZeroRopeGuard", "ConcatMhaK.ZeroRope/*absent*", std::nullopt},
+    {.name = "NoZeroRopeGuard",
+     .cases = "ConcatMhaK.ZeroRope/*absent*",
+     .failure_class = FailureClass::Unknown,
+     .message = "the case threw: bad optional access"},
     {"UnshuffledWeight", "Fp8Gemm.Rowwise/*m8_n64_k128*:Fp8Gemm.Block/*m7_n256_k256",
      FailureClass::WrongResult},
     {"MissingSpFixture", "Ulysses.Attention/ranks2_*", FailureClass::FixtureState},
@@ -61,7 +65,7 @@ const PlantedBug kPlantedBugs[] = {
      "kernels/common/softmax.cuh", "peak[row] = top", "peak[row] = origin"},
     {"DroppedTail", "ResidualGate.Add2/*hidden250_row_gate", FailureClass::WrongResult,
      "kernels/residual_gate/residual_gate.hip", "chunk < args.chunks;", "chunk < args.chunks / 256 * 256;"},
-    {"WaveSize32", "RmsNorm.Random/*hidden512*", std::nullopt, "kernels/common/reduce.cuh",
+    {"WaveSize32", "RmsNorm.Random/*hidden512*", FailureClass::WrongResult, "kernels/common/reduce.cuh",
      "lanes_reduce(value, kWaveSize,", "lanes_reduce(value, 32,"},
 };
 

@@ -4,6 +4,7 @@
 #include "device/emulator_module.hpp"
 #include "kernels/residual_gate/residual_gate.hpp"
 #include "model/result_folder.hpp"
+#include "support/environment.hpp"
 #include "tests/harness/case_program.hpp"
 
 namespace wavecheck::test {
@@ -26,17 +27,20 @@ TEST_P(KernelSuite, PassesUnderItsPolicyWhichTheAuditAccepts) {
   ASSERT_EQ(run.status, 0) << run;
 
   std::size_t emulated = 0;
+  std::size_t measured = 0;
   for (const RunRecord& record : read_result_folders({project.path() / "results"})) {
     for (const Result& result : record.results) {
       EXPECT_EQ(result.status, Status::Pass) << result.id;
       for (const Measurement& measurement : result.measurements) {
-        EXPECT_FALSE(measurement.zeros_pass.value_or(false) || measurement.doubled_pass.value_or(false))
-            << result.id << " checks too little";
+        EXPECT_EQ(measurement.zeros_pass, false) << result.id << " checks too little";
+        EXPECT_EQ(measurement.doubled_pass, false) << result.id << " checks too little";
       }
+      measured += result.measurements.empty() ? 0 : 1;
       emulated += result.device == "emulator" ? 1 : 0;
     }
   }
   EXPECT_GE(emulated, 300U);
+  EXPECT_GE(measured, 300U);
   const Outcome audit = project.wavecheck({"audit", "--strict", "--history", "results"});
   EXPECT_EQ(audit.status, 0) << audit;
 }
@@ -50,6 +54,7 @@ TEST_P(KernelSuite, OnlyThePlainScalarF16ResidualGateNeedsItsRule) {
     EXPECT_EQ(result.status, drifts ? Status::Fail : Status::Pass) << name;
     EXPECT_EQ(result.failure_class, drifts ? std::optional(FailureClass::NumericDrift) : std::nullopt)
         << name;
+    EXPECT_FALSE(result.measurements.empty()) << name;
     for (const Measurement& measurement : result.measurements)
       EXPECT_EQ(measurement.max_ulp, drifts ? 1U : 0U) << name;
   }
@@ -58,10 +63,33 @@ TEST_P(KernelSuite, OnlyThePlainScalarF16ResidualGateNeedsItsRule) {
 INSTANTIATE_TEST_SUITE_P(Emulated, KernelSuite, ::testing::Values("gfx942", "gfx950"),
                          [](const auto& arch) { return arch.param; });
 
-// The size and data with which SGLang's test met it on an MI300.
+/// Sets a variable of this process for as long as it lives.
+class ScopedVariable {
+ public:
+  ScopedVariable(const char* name, const char* value) : name_(name), before_(environment_variable(name)) {
+    setenv(name, value, 1);
+  }
+  ScopedVariable(const ScopedVariable&) = delete;
+  ScopedVariable& operator=(const ScopedVariable&) = delete;
+  ~ScopedVariable() {
+    if (before_) {
+      setenv(name_, before_->c_str(), 1);
+    } else {
+      unsetenv(name_);
+    }
+  }
+
+ private:
+  const char* name_;
+  std::optional<std::string> before_;
+};
+
+// Only about four normal values in a million round differently, so it takes millions to meet some. 17000 x
+// 250 is the size in SGLang's test: rows of 250 take the scalar path, and the same data in rows of 2000 the
+// vector path.
 TEST(PlainResidualGate, DriftsOnNormalDataInTheScalarPathAlone) {
   SKIP_UNLESS(emulator_built(), "this build has no emulator");
-  setenv("WAVECHECK_ROOT", source_dir().c_str(), 1);
+  const ScopedVariable root("WAVECHECK_ROOT", source_dir().c_str());
   engine::Stream stream(open_emulator(require_arch("gfx942"), {.sanitize = false}));
   Random random(0);
   std::vector<engine::DeviceTensor> in;

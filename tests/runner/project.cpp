@@ -6,6 +6,8 @@
 
 #include "support/environment.hpp"
 #include "support/text.hpp"
+#include "tests/harness/fake_gpus.hpp"
+#include "tests/harness/skiplist_of.hpp"
 
 namespace wavecheck::test {
 
@@ -14,7 +16,7 @@ void TestProject::entries(const std::vector<std::string>& list) const {
 }
 
 void TestProject::rules(const std::vector<std::string>& list) const {
-  write("skiplists/rules.yaml", "version: 1\nrules:\n  - " + join(list, "\n  - ") + "\n");
+  write("skiplists/rules.yaml", skiplist_of(list));
 }
 
 void TestProject::use_misbehaving(const std::string& more_keys) const {
@@ -23,11 +25,7 @@ void TestProject::use_misbehaving(const std::string& more_keys) const {
 }
 
 void TestProject::add_gpus(int count) const {
-  for (int gpu = 0; gpu < count; ++gpu) {
-    write(fmt::format("machine/sys/class/kfd/kfd/topology/nodes/{}/properties", gpu + 1),
-          fmt::format("simd_count 1216\ngfx_target_version 90402\ndrm_render_minor {}\n", 128 + gpu));
-    write(fmt::format("machine/dev/dri/renderD{}", 128 + gpu), "");
-  }
+  for (int gpu = 0; gpu < count; ++gpu) add_kfd_node(path() / "machine", {gpu + 1, 128 + gpu});
 }
 
 std::vector<std::string> TestProject::with_own_machine(std::vector<std::string> environment) const {

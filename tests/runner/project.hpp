@@ -38,8 +38,10 @@ class TestProject : public Workspace {
   std::vector<std::string> with_own_machine(std::vector<std::string> environment) const;
 };
 
-/// Debian's Python, which starts quickly and has pytest once scripts/test has installed it.
-inline constexpr const char* kSystemPython = "/usr/bin/python3";
+/// Whether kSystemPython has it.
 bool has_pytest();
+
+/// A --timeout that only a hang reaches, even on a busy machine. A test of a hang waits for all of it.
+inline std::string timeout_for_a_hang() { return sanitized() ? "--timeout=20" : "--timeout=8"; }
 
 }  // namespace wavecheck::test

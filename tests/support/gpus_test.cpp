@@ -1,7 +1,6 @@
 #include "support/gpus.hpp"
 
-#include <fmt/core.h>
-
+#include "tests/harness/fake_gpus.hpp"
 #include "tests/harness/harness.hpp"
 
 namespace wavecheck::test {
@@ -10,22 +9,14 @@ namespace {
 /// A CPU node and five GPUs, of which the one with render minor 129 belongs to another container.
 struct KfdTree : testing::Test, Workspace {
   KfdTree() {
-    write(nodes + "0/properties", "cpu_cores_count 96\nsimd_count 0\ndrm_render_minor 0\n");
-    add(2, 128, 90402, 0xaa01);
-    add(3, 129, 90402, 0xaa02);
-    add(4, 130, 90010, 0xbb01);
-    add(9, 131, 90500, 0);
-    add(10, 132, 120001, 0xfedcba9876543210);
+    write("sys/class/kfd/kfd/topology/nodes/0/properties",
+          "cpu_cores_count 96\nsimd_count 0\ndrm_render_minor 0\n");
+    add_kfd_node(path(), {2, 128, 90402, 0xaa01});
+    add_kfd_node(path(), {3, 129, 90402, 0xaa02});
+    add_kfd_node(path(), {4, 130, 90010, 0xbb01});
+    add_kfd_node(path(), {9, 131, 90500, 0});
+    add_kfd_node(path(), {10, 132, 120001, 0xfedcba9876543210});
     fs::remove(path() / "dev/dri/renderD129");
-  }
-
-  void add(int node, int minor, int version, std::uint64_t id) const {
-    write(fmt::format("{}{}/properties", nodes, node),
-          fmt::format("simd_count 1216\nsimd_per_cu 4\nnew_key 1\ngfx_target_version {}\ndrm_render_minor "
-                      "{}\nunique_id {}\n",
-                      version, minor, id));
-    write(fmt::format("{}{}/mem_banks/0/properties", nodes, node), "size_in_bytes 206141652992\n");
-    write(fmt::format("dev/dri/renderD{}", minor), "");
   }
 
   std::string visible(const GpuVisibility& visibility) const {
@@ -33,8 +24,6 @@ struct KfdTree : testing::Test, Workspace {
     for (const Gpu& gpu : filter_gpus(installed_gpus(path()), visibility)) selectors += gpu.selector;
     return selectors;
   }
-
-  std::string nodes = "sys/class/kfd/kfd/topology/nodes/";
 };
 
 TEST_F(KfdTree, ListsUsableGpusInNodeOrder) {

@@ -24,8 +24,9 @@ TEST(Process, PassesInputDirectoryAndVariablesAndKeepsStreamsApart) {
 }
 
 TEST(Process, AFailureIsSeenEvenIfSigchldWasInheritedAsIgnored) {
-  std::signal(SIGCHLD, SIG_IGN);
+  const auto before = std::signal(SIGCHLD, SIG_IGN);
   EXPECT_EQ(to_string(run_process({"sh", "-c", "exit 7"}).end), "exited with status 7");
+  std::signal(SIGCHLD, before);
 }
 
 TEST(Process, ATimeoutEndsIt) {

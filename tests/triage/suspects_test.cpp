@@ -40,7 +40,8 @@ FAILED test/test_old.py::test_b - KeyError: 'x'
                   "12 changed python/app/moe.py, where the error was raised",
                   "13 changed the test file test/test_old.py"));
   EXPECT_THAT(ranking(1), ElementsAre("13 added test_b to test/test_old.py"));
-  EXPECT_EQ(repo.wavecheck({"triage", "job.log", "--good", "no-such-tag"}).status, 2);
+  expect_bad_input(repo.wavecheck({"triage", "job.log", "--good", "no-such-tag"}),
+                   "cannot find the commit 'no-such-tag'");
 }
 
 TEST(Suspects, LeadWithTheCommitThatWroteTheLineWhichDoesNotCompile) {

@@ -18,7 +18,9 @@ def check(launches, arch):
         "--device=emulator",
         "--json",
     ]
-    return json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=False).stdout)["results"]
+    results = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=False).stdout)["results"]
+    assert len(results) == len(launches)
+    return results
 
 
 def expect(folder, status="pass", finding=None, text="", archs=ARCHS):

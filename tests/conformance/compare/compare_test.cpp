@@ -131,12 +131,13 @@ TEST_F(CompareCommand, NeverPassesForWantOfSomethingToCompare) {
   write_safetensors(files_.path() / "none", {});
   write_safetensors(files_.path() / "other",
                     {{{"x", Tensor::from_values(DType::F32, {2, 2}, {1, 2, 3, 4})}}});
-  EXPECT_EQ(files_.wavecheck({"compare", "a", "none"}).status, 2);
+  expect_bad_input(files_.wavecheck({"compare", "a", "none"}), "none: the file has no tensors");
   EXPECT_EQ(files_.wavecheck({"compare", "none", "a"}).status, 1);
   EXPECT_EQ(files_.wavecheck({"compare", "other", "a"}).status, 1);
-  EXPECT_EQ(files_.wavecheck({"compare", "a", "a", "--tensor", "y"}).status, 2);
-  EXPECT_EQ(files_.wavecheck({"compare", "a", "b", "--exact", "--ulp", "999"}).status, 2);
-  EXPECT_EQ(files_.wavecheck({"compare", "a", "b", "--atol", "inf"}).status, 2);
+  expect_bad_input(files_.wavecheck({"compare", "a", "a", "--tensor", "y"}), "there is no tensor 'y'");
+  expect_bad_input(files_.wavecheck({"compare", "a", "b", "--exact", "--ulp", "999"}),
+                   "give one of --tolerance");
+  expect_bad_input(files_.wavecheck({"compare", "a", "b", "--atol", "inf"}), "expected a finite number");
 }
 
 TEST(ComparisonProperty, OneWrongBitIsFoundWhereverItIs) {

@@ -196,7 +196,7 @@ TEST_F(RecipeCheck, NeverPassesADamagedResult) {
               HasSubstr("s.jsonl:1: the field 'median_tpot_ms' is missing"));
   EXPECT_THAT(error_of(replace_all(speed_line, "5731.3649", "NaN")),
               HasSubstr("'total_throughput' must be a finite number"));
-  EXPECT_EQ(here.wavecheck({"recipe", "r.yaml"}).status, 2);
+  test::expect_bad_input(here.wavecheck({"recipe", "r.yaml"}), "'total_throughput' must be a finite number");
   for (const char* result : {"", "{}", "{\n \"score\": 0.9", "{\"score\": 97.6}", "Accuracy: 0.9", "[1]",
                              R"({"task": "mmlu", "accuracy": 0.9})"}) {
     EXPECT_THAT(test::input_error_of([&] { with_accuracy(result, "90"); }), HasSubstr("a.json")) << result;

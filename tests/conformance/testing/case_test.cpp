@@ -3,6 +3,7 @@
 #include "support/digest.hpp"
 #include "support/text.hpp"
 #include "tests/harness/case_program.hpp"
+#include "tests/harness/fake_gpus.hpp"
 
 namespace wavecheck::test {
 namespace {
@@ -134,9 +135,8 @@ TEST_F(SampleCases, ADamagedRecordingOrSettingIsNoVerdict) {
 }
 
 TEST_F(SampleCases, WithTwoGpusRanksShareThemAndACaseForEightSkips) {
-  const std::vector<std::string> two = {
-      "WAVECHECK_DEVICE=hip", "DOUBLE_GPUS=gfx942,gfx942",
-      "WAVECHECK_HIP_LIBRARY=" + (binary_dir() / "libhip6_double.so").string()};
+  std::vector<std::string> two = hip_double("gfx942,gfx942");
+  two.emplace_back("WAVECHECK_DEVICE=hip");
   EXPECT_EQ(verdict(run("Sample.Guard/present_gpus", two)), "skip device-visibility");
   const Result ranks = run("Sample.Ranks", two);
   EXPECT_EQ(verdict(ranks), "pass");

@@ -146,7 +146,7 @@ TEST_F(Lint, ResolvesImportsAgainstAnotherTree) {
       findings({"--against", "aiter=" + other.path().string()}),
       ElementsAre("unresolved-import error python/engine.py:2", "unresolved-import error python/engine.py:3",
                   "unresolved-import warning python/engine.py:9"));
-  EXPECT_EQ(lint({"--against", "mori=" + other.path().string()}).status, 2);
+  expect_bad_input(lint({"--against", "mori=" + other.path().string()}), "no package 'mori' here");
 }
 
 TEST_F(Lint, ChecksRegistrations) {
@@ -217,7 +217,7 @@ TEST_F(Lint, ABaseHidesWhatWasThereThroughRenamesAndMovedLines) {
   registered("moved/test_b.py", "import cutlass\n" + body);
   EXPECT_THAT(findings({"--base", "HEAD"}),
               ElementsAre("cuda-only-import error test/registered/moved/test_b.py:1"));
-  EXPECT_EQ(lint({"--base", "nowhere"}).status, 2);
+  expect_bad_input(lint({"--base", "nowhere"}), "cannot find the commit 'nowhere'");
 }
 
 TEST_F(Lint, ABaseShowsAnOnDemandModuleThatNoLongerImports) {
@@ -283,9 +283,9 @@ TEST_F(Lint, AWarmCacheFollowsSmallChangesAndTheirUndoing) {
 }
 
 TEST_F(Lint, CheckingNothingIsBadUsage) {
-  EXPECT_EQ(lint().status, 2);
+  expect_bad_input(lint(), "no Python file to check");
   registered("a.py", kOnAmd);
-  EXPECT_EQ(lint({"missing.py"}).status, 2);
+  expect_bad_input(lint({"missing.py"}), "missing.py: no such file or folder");
   EXPECT_THAT(lint({"--only", "taxonomie"}).err, HasSubstr("did you mean 'taxonomy'"));
 }
 

@@ -60,7 +60,7 @@ TEST_F(Confinement, OfARunWithPathsForIdsAndLinksInItsFolder) {
   EXPECT_EQ(confined("project/out", {"report", "out", "--html", "out/r.html", "--junit", "out/r.xml"}).status,
             1);
   link("out/results.jsonl", "outside/victim");
-  EXPECT_EQ(confined("project/out", {"run", "--out", "out"}).status, 2);
+  expect_bad_input(confined("project/out", {"run", "--out", "out"}), "results.jsonl: cannot write");
 }
 
 TEST_F(Confinement, OfTriageWithArchiveMembersThatClimbOut) {
@@ -101,7 +101,7 @@ TEST_F(Confinement, OfInitWithLinksWhereItsFilesGo) {
   EXPECT_EQ(confined("project", {"init", "--force"}).status, 0);
   fs::remove_all(files_.path() / "project/.github");
   link(".github", "outside");
-  EXPECT_EQ(confined("project", {"init", "--force"}).status, 2);
+  expect_bad_input(confined("project", {"init", "--force"}), "its folder is a link that leads out");
 }
 
 }  // namespace

@@ -38,8 +38,10 @@ TEST(Help, EveryCommandHasAnExampleAndAPlaceInTheManual) {
 TEST(Help, EveryExampleParses) {
   const Workspace workspace;
   const std::string commands = completions("''");
+  int parsed = 0;
   for (const std::string_view command : split(commands, ' ')) {
     const std::string help = workspace.wavecheck({"help", std::string(command)}).out;
+    ASSERT_THAT(help, HasSubstr("Example:\n")) << command;
     for (const std::string_view line :
          split_lines(std::string_view(help).substr(help.find("Example:\n") + 9))) {
       if (!trim(line).starts_with("wavecheck ")) continue;
@@ -50,8 +52,10 @@ TEST(Help, EveryExampleParses) {
       EXPECT_THAT(workspace.wavecheck({lines.begin(), lines.end()}).err,
                   HasSubstr("cannot change to this folder"))
           << line;
+      ++parsed;
     }
   }
+  EXPECT_GE(parsed, 15);
 }
 
 TEST(Help, SaysWhatWasMeant) {

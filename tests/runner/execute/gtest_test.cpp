@@ -47,7 +47,7 @@ TEST_F(GtestRun, NamesTheCaseThatEndedTheProcessAndResumes) {
 }
 
 TEST_F(GtestRun, TimeoutKillsTheWholeTreeAndResumes) {
-  EXPECT_EQ(run_tests({"*::Slow.*", "--jobs=1", "--timeout=2"}).status, 1);
+  EXPECT_EQ(run_tests({"*::Slow.*", "--jobs=1", timeout_for_a_hang()}).status, 1);
   EXPECT_EQ(statuses(),
             (Statuses{{"cases::Slow.HangsWithDaemon", "timeout timeout"}, {"cases::Slow.After", "pass"}}));
   EXPECT_FALSE(is_alive("daemon.pid"));

@@ -23,13 +23,14 @@ TEST_P(Interruption, KeepsFinishedResultsAndLeavesNoChild) {
   const Outcome outcome = shell(fmt::format(R"(
     set -m
     wavecheck run --out out &
-    until test -e daemon.pid; do sleep 0.01; done
+    until test -e daemon.pid; do kill -0 $! || exit; sleep 0.01; done
     kill -{} -- -$!
     wait $!
     status=$?
     for _ in $(seq 1000); do test -e /proc/$(cat daemon.pid)/exe || break; sleep 0.01; done
     kill -l $status)",
                                             GetParam()));
+  ASSERT_TRUE(fs::exists(path() / "daemon.pid")) << outcome;
   EXPECT_EQ(trim(outcome.out.substr(outcome.out.rfind('\n', outcome.out.size() - 2) + 1)), GetParam())
       << outcome;
   EXPECT_FALSE(is_alive("daemon.pid"));
@@ -54,6 +55,7 @@ TEST(RandomKills, LoseNoFinishedResultAndRepeatNoRecordedTest) {
   constexpr int kCommands = 40;
   constexpr int kScriptCases = 30;
   constexpr int kGtestCases = 150;
+  constexpr std::size_t kTests = kCommands + kScriptCases + kGtestCases;
   const TestProject project;
   project.use_misbehaving();
   project.write("t/a.py", fmt::format(R"(
@@ -81,9 +83,10 @@ if __name__ == "__main__":
 
   std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): repeatable on purpose
   std::set<std::string> recorded;
+  int kills_in_mid_run = 0;
   for (int kill = 0; kill < 100; ++kill) {
     // A finished run starts over. The wait is for progress, so that slow machines too are hit in mid-run.
-    if (recorded.size() == kCommands + kScriptCases + kGtestCases) {
+    if (recorded.size() == kTests) {
       fs::remove_all(project.path() / "out");
       recorded.clear();
     }
@@ -101,8 +104,10 @@ if __name__ == "__main__":
       if (line.starts_with('c') && !now.contains(std::string(line))) ++unrecorded_commands;
     }
     ASSERT_LE(unrecorded_commands, 1U) << "more than the running test was lost in kill " << kill;
+    if (!log.empty() && now.size() < kTests) ++kills_in_mid_run;
     recorded = now;
   }
+  EXPECT_GE(kills_in_mid_run, 10);
   EXPECT_EQ(project.shell(run).status, 0);
   EXPECT_THAT(project.command({"report", "out"}).out, testing::StartsWith("220 pass; 220 on the host"));
 }

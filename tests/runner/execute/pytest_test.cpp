@@ -148,8 +148,9 @@ TEST_F(PytestRun, OtherCasesOfTheSameFilesAreAnotherPlan) {
   const std::vector<std::vector<std::string>> narrowings = {
       {"-k", "good"}, {"test_a.py::test_good"}, {"--exclude", "*bad"}};
   for (const auto& narrowing : narrowings) {
+    SCOPED_TRACE(narrowing.front());
     EXPECT_EQ(run_tests(narrowing).status, 0);
-    EXPECT_EQ(run_tests({"--resume"}).status, 2) << narrowing.front();
+    expect_bad_input(run_tests({"--resume"}), "cannot resume: it planned other tests");
   }
 }
 
@@ -283,7 +284,7 @@ def test_id(name): pass
 
 TEST_F(PytestRun, ReportsAFileThatItsArgumentsEmptyAndRefusesAMalformedKeyword) {
   write("test_a.py", "def test_one(): pass\n");
-  EXPECT_EQ(run_tests({"-k", "one and"}).status, 2);
+  expect_bad_input(run_tests({"-k", "one and"}), "-k 'one and' is no pytest expression");
   entries({"{kind: pytest, path: test_a.py, args: [-m, absent]}"});
   EXPECT_EQ(run_tests().status, 3);
   EXPECT_EQ(statuses(), (Statuses{{"test_a.py", "skip unknown"}}));

@@ -110,7 +110,7 @@ TEST_F(ScriptRun, ShowsWhereACaseHung) {
   script("a.py",
          "import time, unittest\nclass A(unittest.TestCase):\n    def test_hangs(self): time.sleep(600)\n"
          "if __name__ == '__main__':\n    unittest.main()\n");
-  EXPECT_EQ(run_tests({"--timeout=4"}).status, 1);
+  EXPECT_EQ(run_tests({timeout_for_a_hang()}).status, 1);
   EXPECT_EQ(statuses(), (Statuses{{"t/a.py::A::test_hangs", "timeout timeout"}}));
   EXPECT_THAT(result("t/a.py::A::test_hangs").output, HasSubstr("line 5 in test_hangs"));
 }

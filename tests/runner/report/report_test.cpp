@@ -179,13 +179,26 @@ TEST(Terminal, ATestCannotIssueWorkflowCommands) {
 
 TEST(Terminal, DrawsProgressOnATerminalAndHonoursNoColor) {
   const TestProject project;
-  project.entries({"{kind: command, name: a, command: 'sleep 0.5; exit 1', est_time: 600}"});
-  const std::string on_terminal =
-      fmt::format("TERM=xterm {} -c 'import pty; pty.spawn([\"wavecheck\", \"run\"])'", kSystemPython);
+  // The test ends only once the terminal has been sent a status line.
+  project.entries(
+      {"{kind: command, name: a, command: 'until test -e drawn; do sleep 0.01; done; exit 1', est_time: "
+       "600}"});
+  project.write("terminal.py", R"(
+import os, pty
+sent = bytearray()
+def read(terminal):
+    data = os.read(terminal, 1024)
+    sent.extend(data)
+    if b"[0/1]" in sent: open("drawn", "w").close()
+    return data
+pty.spawn(["wavecheck", "run", "--timeout=60"], read)
+)");
+  const std::string on_terminal = fmt::format("TERM=xterm {} terminal.py", kSystemPython);
   const std::string coloured = project.shell("NO_COLOR= " + on_terminal).out;
   EXPECT_THAT(coloured, HasSubstr("\x1b[1;31mFAIL"));
-  EXPECT_THAT(coloured, testing::ContainsRegex("\\[[01]/1\\] [0-9.]+s"));
-  EXPECT_THAT(project.shell("NO_COLOR=1 " + on_terminal).out, Not(HasSubstr("\x1b[1;31m")));
+  EXPECT_THAT(coloured, testing::ContainsRegex("\\[0/1\\] [0-9.]+s"));
+  EXPECT_THAT(project.shell("NO_COLOR=1 " + on_terminal).out,
+              testing::AllOf(HasSubstr("FAIL"), Not(HasSubstr("\x1b[1;31m"))));
 }
 
 }  // namespace

@@ -132,9 +132,12 @@ TEST_F(RunSuite, KeepsTheOriginalsExitStatuses) {
   EXPECT_THAT(unknown.out, testing::AllOf(HasSubstr("Warning: Unknown suite stage-c for backend AMD"),
                                           HasSubstr("NO TEST WILL RUN for the unknown suite 'stage-c'"),
                                           HasSubstr("did you mean 'stage-b'?")));
-  EXPECT_EQ(command({"run", "--suite", "stage-c"}).status, 2);
-  EXPECT_EQ(run_suite("--suite stage-b --auto-partition-id 0").status, 2);
-  EXPECT_EQ(run_suite("--suite stage-b --auto-partition-id 2 --auto-partition-size 2").status, 2);
+  expect_bad_input(command({"run", "--suite", "stage-c"}), "unknown suite 'stage-c'");
+  expect_bad_input(shell("wavecheck run-suite --hw amd --suite stage-b --auto-partition-id 0"),
+                   "must be specified together");
+  expect_bad_input(
+      shell("wavecheck run-suite --hw amd --suite stage-b --auto-partition-id 2 --auto-partition-size 2"),
+      "must be in range [0, 2), but got 2");
   EXPECT_EQ(
       command({"run-suite", "--hw", "amd", "--suite", "stage-b"}, {"WAVECHECK_PYTHON=no-python"}).status, 1);
 
@@ -157,8 +160,11 @@ TEST_F(RunSuite, SaysThatItDoesNotFork) {
   const Outcome outcome = run_suite("--suite s --fork-worker-batch-size 20 --fork-worker-preload torch");
   EXPECT_EQ(outcome.status, 0);
   EXPECT_THAT(outcome.out, HasSubstr("warning: --fork-worker-batch-size has no effect"));
-  EXPECT_THAT(run_suite("--suite s --fork-worker-batch-size 1").out, Not(HasSubstr("warning")));
-  EXPECT_EQ(run_suite("--suite s --fork-worker-batch-size 0").status, 2);
+  const Outcome unbatched = run_suite("--suite s --fork-worker-batch-size 1");
+  EXPECT_EQ(unbatched.status, 0) << unbatched;
+  EXPECT_THAT(unbatched.out, Not(HasSubstr("warning")));
+  expect_bad_input(shell("wavecheck run-suite --hw amd --suite s --fork-worker-batch-size 0"),
+                   "--fork-worker-batch-size must be positive");
 }
 
 TEST_F(RunSuite, SaysWhyAKnownSuiteRunsNothing) {

@@ -5,6 +5,7 @@
 #include "support/text.hpp"
 #include "tests/harness/findings.hpp"
 #include "tests/harness/git_workspace.hpp"
+#include "tests/harness/skiplist_of.hpp"
 
 namespace wavecheck::test {
 namespace {
@@ -38,11 +39,9 @@ class Audit : public ::testing::Test {
   }
 
   /// One a line, from line 3.
-  void rules(const std::vector<std::string>& rules) const {
-    std::string text = "version: 1\nrules:\n";
-    for (const std::string& rule : rules)
-      text += "  - {" + rule + (contains(rule, "reason") ? "" : ", reason: Known.") + "}\n";
-    project.write("skiplists/s.yaml", text);
+  void rules(std::vector<std::string> rules) const {
+    for (std::string& rule : rules) rule += contains(rule, "reason") ? "" : ", reason: Known.";
+    project.write("skiplists/s.yaml", skiplist_of(rules));
   }
 
   void run(const std::string& arch, const std::vector<Result>& results, const std::string& commit = "c1") {
@@ -70,7 +69,9 @@ TEST_F(Audit, ReportsThatAnExactRuleIsGone) {
       "tests: test/test_x.py, action: tolerance, tolerance: exact, class: numeric-drift";
   rules({exact + ", arch: [gfx942, gfx950]"});
   project.commit("Tighten", "first", "2024-01-01");
-  EXPECT_THAT(against_base(), testing::Not(HasSubstr("new-waiver")));
+  const Outcome unchanged = audit({"--base", "HEAD"});
+  EXPECT_EQ(unchanged.status, 0) << unchanged;
+  EXPECT_THAT(unchanged.out, Not(HasSubstr("new-waiver")));
   rules({exact + ", arch: [gfx942]"});
   EXPECT_THAT(against_base(), HasSubstr("drops the `exact` rule for test/test_x.py"));
 }
@@ -135,7 +136,7 @@ TEST_F(Audit, ARuleIsStaleOnlyWithResultsForAllThatItCovers) {
   run("gfx942", {probed("a", Status::Pass), probed("ab", Status::Pass)});
   EXPECT_THAT(findings(), ElementsAre("stale note skiplists/s.yaml:3"));
   const std::string before = project.read("skiplists/s.yaml");
-  audit({"--fix"});
+  EXPECT_EQ(audit({"--fix"}).status, 0);
   EXPECT_EQ(project.read("skiplists/s.yaml"), before);
   run("gfx950", {probed("a", Status::Pass), probed("ab", Status::Pass)});
   EXPECT_THAT(findings(), ElementsAre("stale warning skiplists/s.yaml:3"));
@@ -270,7 +271,7 @@ default     gfx942       2      1       0  1 skip rule
 TEST_F(Audit, AnUnreadableTestIsAnErrorAndFixNeedsHistory) {
   project.write("test/test_x.py", "def (:\n");
   EXPECT_THAT(findings(), ElementsAre("syntax-error error test/test_x.py:1"));
-  EXPECT_EQ(audit({"--fix"}).status, 2);
+  expect_bad_input(audit({"--fix"}), "--fix needs --history");
 }
 
 }  // namespace

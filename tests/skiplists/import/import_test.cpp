@@ -171,7 +171,8 @@ TEST_F(Import, TheCommandRefusesUnknownFilesAndKeepsExistingOnes) {
   workspace.write("notes.md", "# Notes\n");
   EXPECT_THAT(workspace.wavecheck({"import", "notes.md"}).err, HasSubstr("give --from"));
   workspace.write("skips.txt", "Gemm\n");
-  EXPECT_EQ(workspace.wavecheck({"import", "skips.txt", "-o", "notes.md"}).status, 2);
+  expect_bad_input(workspace.wavecheck({"import", "skips.txt", "-o", "notes.md"}), "notes.md: it exists");
+  EXPECT_EQ(workspace.read("notes.md"), "# Notes\n");
   EXPECT_EQ(workspace.wavecheck({"import", "skips.txt", "-o", "skiplists/s.yaml"}).status, 0);
   EXPECT_THAT(workspace.wavecheck({"explain", "p::Gemm.A", "--arch", "gfx942"}).out,
               HasSubstr("skip: it does not run"));

@@ -12,16 +12,10 @@
 #include "support/json.hpp"
 #include "support/text.hpp"
 #include "tests/harness/harness.hpp"
+#include "tests/harness/skiplist_of.hpp"
 
 namespace wavecheck::test {
 namespace {
-
-/// One flow-style rule a line, so the first is on line 3.
-std::string skiplist_of(const std::vector<std::string>& rules) {
-  std::string text = "version: 1\nrules:\n";
-  for (const std::string& rule : rules) text += "  - {" + rule + "}\n";
-  return text;
-}
 
 Policy policy_of(const std::vector<std::string>& rules) {
   return Policy(parse_skiplist(skiplist_of(rules), "s.yaml"));
@@ -150,30 +144,14 @@ std::string random_text(Random& random, const std::vector<std::string>& pieces, 
   return text;
 }
 
-class RandomPolicy {
- public:
-  explicit RandomPolicy(unsigned seed) : random_(seed) {}
-
-  std::string text(const std::vector<std::string>& pieces) {
-    std::string joined;
-    for (std::size_t count = 1 + random_() % 6; count > 0; --count) joined += pick(pieces);
-    return joined;
-  }
-
-  std::string rule() {
-    return "tests: '" + text({"a", "b", "abababab", "::", "/", "*", "*", "?"}) +
-           "', arch: " + pick({"all", "rocm", "cuda", "cdna3", "'gfx9*'", "gfx942", "gfx950"}) +
-           ", action: " +
-           pick({"skip", "flaky", "xfail", "tolerance, tolerance: exact", "tolerance, tolerance: {ulp: 2}"});
-  }
-
-  std::mt19937& engine() { return random_; }
-
- private:
-  std::string pick(const std::vector<std::string>& choices) { return choices[random_() % choices.size()]; }
-
-  std::mt19937 random_;
-};
+std::string random_rule(Random& random) {
+  const std::string tests = random_text(random, {"a", "b", "abababab", "::", "/", "*", "*", "?"}, 6);
+  const std::string arch =
+      random_text(random, {"all", "rocm", "cuda", "cdna3", "'gfx9*'", "gfx942", "gfx950"}, 1);
+  const std::string action = random_text(
+      random, {"skip", "flaky", "xfail", "tolerance, tolerance: exact", "tolerance, tolerance: {ulp: 2}"}, 1);
+  return "tests: '" + tests + "', arch: " + arch + ", action: " + action;
+}
 
 /// The documented precedence, by trying every rule.
 const Rule* brute_force_winner(const Policy& policy, const std::string& id, const Arch& arch,
@@ -199,15 +177,15 @@ TEST(PolicyProperty, AgreesWithBruteForceInAnyOrderOfRules) {
   const Arch& arch = require_arch("gfx942");
   int governed = 0;
   for (unsigned seed = 0; seed < 20; ++seed) {
-    RandomPolicy random(seed);
+    Random random(seed);
     std::vector<std::string> rules(40);
-    std::ranges::generate(rules, [&] { return random.rule(); });
+    std::ranges::generate(rules, [&] { return random_rule(random); });
     const Policy policy = policy_of(rules);
-    std::ranges::shuffle(rules, random.engine());
+    std::ranges::shuffle(rules, std::mt19937(seed));
     const Policy shuffled = policy_of(rules);
     const auto effect = [](const Rule* rule) { return rule != nullptr ? describe_action(*rule) : ""; };
     for (int trial = 0; trial < 100; ++trial) {
-      const std::string id = random.text({"a", "b", "abababab", "::", "/"});
+      const std::string id = random_text(random, {"a", "b", "abababab", "::", "/"}, 6);
       const Decision decision = policy.decide(id, {&arch});
       ASSERT_EQ(decision.action, brute_force_winner(policy, id, arch, false)) << id << " with seed " << seed;
       ASSERT_EQ(decision.tolerance, brute_force_winner(policy, id, arch, true))
