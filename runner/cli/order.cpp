@@ -11,13 +11,13 @@ namespace {
 std::string_view order_sentence(OrderVerdict verdict) {
   switch (verdict) {
     case OrderVerdict::Independent:
-      return "passes both alone and after the others";
+      return "passes both alone and in this order of its suite; --shuffle SEED tries another";
     case OrderVerdict::BrokenBy:
       return "passes alone, and fails after:";
     case OrderVerdict::DependsOn:
       return "fails alone, and passes only after:";
     case OrderVerdict::AlwaysFails:
-      return "fails both alone and after the others, so order is not the cause";
+      return "fails both alone and in this order of its suite";
     case OrderVerdict::Unstable:
       return "gave different outcomes for one order: it is flaky, or state outlives its process";
   }

@@ -12,6 +12,7 @@
 #include "runner/execute/result_log.hpp"
 #include "runner/report/junit.hpp"
 #include "runner/report/progress.hpp"
+#include "runner/report/rerun.hpp"
 #include "support/escape.hpp"
 #include "support/log.hpp"
 #include "support/text.hpp"
@@ -34,16 +35,18 @@ void complete_settings(RunCommand& command, const Project& project) {
                                   {"--timeout", fmt::format("{}", *settings.timeout)});
 }
 
-/// The ids of whatever went wrong or never ended in these folders.
-std::set<std::string> ids_to_rerun(const std::vector<std::string>& folders) {
-  const Summary earlier(read_result_folders(folders), Coverage::OwnPartition);
-  std::set<std::string> ids(earlier.missing.begin(), earlier.missing.end());
-  for (const Result* result : earlier.results) {
-    if ((needs_attention(*result) || result->status == Status::NotRun) && !is_about_gpu(*result))
-      ids.insert(result->id);
+/// A failure is looked for where it happened, unless a flag says otherwise.
+void follow_earlier_runs(const Rerun& rerun, ProjectFlags& where) {
+  if (where.suites.empty()) where.suites.assign(rerun.suites.begin(), rerun.suites.end());
+  if (where.arch == nullptr && rerun.archs.size() > 1) {
+    throw InputError(fmt::format("--rerun-failed has failures on {}; give the folders of one arch, or --arch",
+                                 join({rerun.archs.begin(), rerun.archs.end()}, " and ")));
   }
-  if (ids.empty()) throw InputError("no test is selected: nothing failed in " + join(folders, ", "));
-  return ids;
+  if (where.arch == nullptr && !rerun.archs.empty()) where.arch = &require_arch(*rerun.archs.begin());
+  if (rerun.lacks_partitions)
+    log_warning(
+        "--rerun-failed was not given every partition: it reruns all failures of those that it has, and no "
+        "others");
 }
 
 void announce_run(const Project& project, const PartitionIndex& partition,
@@ -106,20 +109,22 @@ void RunCommand::declare(Flags& flags) {
 }
 
 ExitStatus RunCommand::run() {
-  const PartitionIndex part = resolve_partition(partition);
+  const Rerun rerun = rerun_failed.empty() ? Rerun() : find_rerun(rerun_failed);
+  follow_earlier_runs(rerun, where);
+  const PartitionIndex job = resolve_partition(partition);
+  // No other job has these failures, so splitting them again would lose some.
+  const PartitionIndex part = rerun.lacks_partitions ? PartitionIndex() : job;
   const Project project = where.open();
   complete_settings(*this, project);
   Selection selection = filter.applied_to(where.selection(project), project);
-  if (!rerun_failed.empty()) {
-    for (const std::string& id : ids_to_rerun(rerun_failed)) selection.wanted.add(id);
-  }
+  for (const std::string& id : rerun.ids) selection.wanted.add(id);
   const Workload work(project, selection, history);
   ExclusionWatch exclusions(check_exclusions(project.manifest, selection));
   const Split split = balanced_split(work.items(), part.count);
   RunHeader header = describe_run(project.manifest.root, project.device, selection.suites);
-  describe_plan(work.tests(), split, part.index, header, selection);
+  describe_plan(work.tests(), split, part.index, header, selection, project.policy);
 
-  const fs::path folder = out.empty() ? default_result_folder(project, part) : fs::path(out);
+  const fs::path folder = out.empty() ? default_result_folder(project, job) : fs::path(out);
   ResultLog log(folder, header, resume);
   std::vector<const Test*> tests;
   for (const std::size_t index : split[part.index]) {

@@ -1,6 +1,5 @@
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <cmath>
 
 #include "registry/sglang_tree.hpp"
@@ -28,6 +27,19 @@ std::pair<std::string, double> parse_timeout_override(const std::string& text) {
 void warn_loudly(const std::string& warning) {
   log_warning(escape_terminal(warning));
   if (is_in_github_actions()) fmt::print("{}", workflow_command("warning", {"wavecheck run-suite", warning}));
+}
+
+/// Like the original, it takes no more from the project than where the files are.
+Entry whole_registry(const Manifest& manifest) {
+  Entry whole{.kind = EntryKind::Registered};
+  for (const Entry& entry : manifest.entries) {
+    if (entry.kind != EntryKind::Registered) continue;
+    whole.paths.insert(whole.paths.end(), entry.paths.begin(), entry.paths.end());
+    if (!entry.environment.empty() || !entry.arguments.empty())
+      throw InputError(entry.location, "run-suite cannot apply `env` or `args`; use `wavecheck run`");
+  }
+  if (whole.paths.empty()) whole.paths.emplace_back(kSglangRegistered);
+  return whole;
 }
 
 struct RunSuiteCommand {
@@ -128,11 +140,7 @@ struct RunSuiteCommand {
     for (const std::string& text : timeout_overrides)
       options.timeout_overrides.push_back(parse_timeout_override(text));
     const Manifest manifest = require_manifest();
-    const auto declared = std::ranges::find(manifest.entries, EntryKind::Registered, &Entry::kind);
-    const Entry entry{.kind = EntryKind::Registered,
-                      .paths = declared != manifest.entries.end()
-                                   ? declared->paths
-                                   : std::vector{std::string(kSglangRegistered)}};
+    const Entry entry = whole_registry(manifest);
     const sglang::SuitePlan plan = sglang::plan_suite(manifest.root, entry, request);
     fmt::print("{}", plan.text);
     std::fflush(stdout);

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <map>
 
 #include "skiplists/policy/verdict.hpp"
@@ -20,6 +21,40 @@ bool explains_hang(FailureClass cause) {
          cause == FailureClass::OutOfMemory;
 }
 
+/// Whether a test can print an error of this class, fall back on something else, and go on to its checks.
+bool is_survivable(FailureClass cause) {
+  using enum FailureClass;
+  return cause != GpuFault && cause != ProcessCrash && cause != Collective && cause != NumericDrift &&
+         cause != WrongResult && cause != PerfRegression;
+}
+
+bool is_comparison(FailureClass cause) {
+  return cause == FailureClass::WrongResult || cause == FailureClass::NumericDrift;
+}
+
+void add_other_failure(Result& result, FailureClass cause, std::string_view evidence) {
+  if (cause == result.failure_class ||
+      std::ranges::count(result.findings, cause, &Finding::failure_class) > 0)
+    return;
+  result.findings.push_back(
+      {std::string(kOtherFailureFinding),
+       Severity::Error,
+       fmt::format("it also failed as {}: {}", to_string(cause), shorten(trim(evidence), kLongestMessage)),
+       {},
+       cause});
+  result.message =
+      fmt::format("{} (also {})", shorten(result.message, kLongestMessage / 2), to_string(cause));
+}
+
+/// A test that went on to compare values had got over the error that gave it its class.
+void note_later_comparison(Result& result, std::string_view evidence) {
+  const std::size_t last_seen = result.output.rfind(evidence);
+  if (!is_survivable(*result.failure_class) || evidence.empty() || last_seen == std::string::npos) return;
+  const triage::Diagnosis later =
+      triage::classify(std::string_view(result.output).substr(last_seen + evidence.size()), result.id);
+  if (is_comparison(later.failure_class)) add_other_failure(result, later.failure_class, later.evidence);
+}
+
 void classify_failure(Result& result) {
   const triage::Diagnosis diagnosis = triage::classify(result.output, result.id);
   FailureClass cause = diagnosis.failure_class;
@@ -34,25 +69,18 @@ void classify_failure(Result& result) {
   const bool died_of_exception = result.message.starts_with("exited with status") &&
                                  contains(result.output, "Traceback (most recent call last)");
   if (diagnosis.failure_class == FailureClass::Unknown && !died_of_exception) return;
-  if (contains(result.message, evidence)) return;
-  const bool repeats_message = contains(evidence, result.message);
-  result.message = repeats_message
-                       ? std::string(evidence)
-                       : shorten(result.message, kLongestMessage / 2) + ": " + std::string(evidence);
-}
-
-/// Whether a test can print an error of this class, fall back on something else, and go on to its checks.
-bool is_survivable(FailureClass cause) {
-  using enum FailureClass;
-  return cause != GpuFault && cause != ProcessCrash && cause != Collective && cause != NumericDrift &&
-         cause != WrongResult && cause != PerfRegression;
+  if (!contains(result.message, evidence)) {
+    result.message = contains(evidence, result.message)
+                         ? std::string(evidence)
+                         : shorten(result.message, kLongestMessage / 2) + ": " + std::string(evidence);
+  }
+  note_later_comparison(result, evidence);
 }
 
 /// A lone exception is often just the symptom of what a server printed. A failed comparison is not, and
 /// neither is an assertion that follows an error which the test may have handled.
 bool is_symptom(const RaisedFailure& failure, FailureClass its_cause, FailureClass printed_cause) {
-  if (its_cause == FailureClass::WrongResult || its_cause == FailureClass::NumericDrift) return false;
-  return !failure.is_assertion || !is_survivable(printed_cause);
+  return !is_comparison(its_cause) && (!failure.is_assertion || !is_survivable(printed_cause));
 }
 
 FailureClass class_of_skip(const std::string& reason) {
@@ -94,17 +122,19 @@ void note_other_failures(Result& result, const std::vector<RaisedFailure>& failu
         all_are_symptoms && is_symptom(failure, diagnosis.failure_class, *result.failure_class);
   }
   if (evidence.size() == 1 && all_are_symptoms) return;
-  for (const auto& [cause, line] : evidence) {
-    if (cause == result.failure_class) continue;
-    result.findings.push_back(
-        {std::string(kOtherFailureFinding),
-         Severity::Error,
-         fmt::format("it also failed as {}: {}", to_string(cause), shorten(line, kLongestMessage)),
-         {},
-         cause});
-    result.message =
-        fmt::format("{} (also {})", shorten(result.message, kLongestMessage / 2), to_string(cause));
+  for (const auto& [cause, line] : evidence) add_other_failure(result, cause, line);
+}
+
+void note_failures_before_end(Result& result, const std::vector<RaisedFailure>& failures) {
+  if (failures.empty()) return;
+  classify_result(result);
+  std::string text;
+  for (const RaisedFailure& failure : failures) {
+    const triage::Diagnosis diagnosis = triage::classify(failure.text, result.id);
+    add_other_failure(result, diagnosis.failure_class, diagnosis.evidence);
+    if (!contains(result.output, failure.text)) text += failure.text;
   }
+  result.output.insert(0, text);
 }
 
 void apply_policy(const Decision& decision, Result& result) {

@@ -58,7 +58,12 @@ Ledger::Ledger(const Project& project, const Selection& selection, const RunSett
       selection_(selection),
       settings_(settings),
       observers_(std::move(observers)),
-      settled_(std::move(settled)) {}
+      settled_(std::move(settled)) {
+  for (const std::string& id : settled_) {
+    if (const std::size_t end = id.find("::"); end != std::string::npos)
+      resumed_files_.insert(id.substr(0, end));
+  }
+}
 
 void Ledger::run_next(const std::vector<Batch>& batches) {
   for (std::size_t left = batches.size(); left > 0; --left) queue_.push_front({batches[left - 1]});
@@ -107,6 +112,12 @@ bool Ledger::admit(Job& job, const Test& test, const std::string& id) {
 
 void Ledger::observe(Job& job, const Test& test, Result result) {
   job.case_seconds[&test] += result.seconds;
+  const bool is_after_case = job.earlier ? job.earlier->id != test.id : resumed_files_.contains(test.id);
+  if (is_after_case && result.id == test.id && result.status == Status::Pass) {
+    result.status = Status::Error;
+    result.failure_class = FailureClass::Unknown;
+    result.message = "when it was started again, it exited without offering its cases";
+  }
   if (job.earlier && !(retries_whole_file(job) && result.id != test.id)) {
     job.seen.push_back(std::move(result));
   } else {
@@ -139,7 +150,9 @@ void Ledger::settle_skip(const Test& test, Result skip, bool ignore_skips) {
 
 /// A failure outside the cases cannot be repeated without them, so a retry would clear it falsely.
 bool Ledger::may_retry(const Test& test, const Result& result) {
-  if (!is_failure(result.status) || result.attempts > settings_.retries) return false;
+  if (!is_failure(result.status) || result.attempts > settings_.retries ||
+      std::ranges::count(result.findings, kSharedTearDownFinding, &Finding::id) > 0)
+    return false;
   return test.is_python() ? result.id != test.id || !python_files_[&test].has_cases : result.id == test.id;
 }
 

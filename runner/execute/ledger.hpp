@@ -80,7 +80,8 @@ class Ledger {
   const Selection& selection_;
   const RunSettings& settings_;
   std::vector<RunObserver*> observers_;
-  std::unordered_set<std::string> settled_;  // reported, or waiting for a retry or probe
+  std::unordered_set<std::string> settled_;        // reported, or waiting for a retry or probe
+  std::unordered_set<std::string> resumed_files_;  // those with results for some of their cases
   std::map<const Test*, Progress> python_files_;
   std::deque<Job> queue_;
   int failures_ = 0;

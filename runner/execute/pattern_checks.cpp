@@ -70,13 +70,19 @@ void ExclusionWatch::warn_of_unused(const RunHeader& run) const {
 
 void require_named_cases(const IdFilter& wanted, const RunRecord& run) {
   std::unordered_set<std::string_view> ids;
-  for (const Result& result : run.results) ids.insert(result.id);
+  // Of a file that stopped or was skipped as a whole, or is in another partition, the cases are unknown.
+  std::vector<std::string_view> unopened(run.header.other_tests.begin(), run.header.other_tests.end());
+  for (const Result& result : run.results) {
+    ids.insert(result.id);
+    if (result.status != Status::Pass) unopened.push_back(result.id);
+  }
+  std::erase_if(unopened, [](std::string_view id) { return contains(id, "::"); });
   ids.insert(run.header.other_tests.begin(), run.header.other_tests.end());
   for (const std::string& pattern : wanted.patterns()) {
     if (!contains(pattern, "::") || ids.contains(pattern)) continue;
     const IdFilter filter = filter_of(pattern);
-    if (std::ranges::none_of(
-            ids, [&](std::string_view id) { return filter.matches(id) || filter.reaches_into(id); }))
+    if (std::ranges::none_of(ids, [&](std::string_view id) { return filter.matches(id); }) &&
+        std::ranges::none_of(unopened, [&](std::string_view file) { return filter.reaches_into(file); }))
       throw InputError(fmt::format("no case matches '{}'", pattern));
   }
   if (ids.empty()) throw InputError("no case is selected");

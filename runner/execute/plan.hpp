@@ -28,8 +28,8 @@ class Workload {
 };
 
 /// Fills in the header's plan. Its digest is the same on every machine that splits the same tests in the same
-/// way.
+/// way, and runs them with the same arguments, variables and rules.
 void describe_plan(const std::vector<Test>& tests, const Split& split, int partition, RunHeader& header,
-                   const Selection& selection = {});
+                   const Selection& selection = {}, const Policy& policy = {});
 
 }  // namespace wavecheck

@@ -54,8 +54,11 @@ std::string without_framework_frames(const std::string& output) {
   return kept;
 }
 
-RaisedFailure raised_failure_from(const Json& fields) {
-  return {fields.at("text"), fields.at("is_assertion")};
+std::vector<RaisedFailure> failures_in(const Json& event) {
+  std::vector<RaisedFailure> failures;
+  for (const Json& fields : event.at("failures"))
+    failures.push_back({fields.at("text"), fields.at("is_assertion")});
+  return failures;
 }
 
 class PythonSession : public Session {
@@ -125,7 +128,8 @@ class PythonSession : public Session {
     if (kind == "unused") unused_cases_ = event.at("is_certain") ? Severity::Error : Severity::Warning;
     if (kind == "finished" && any_failed_ && stage_ == Stage::Idle) framework_summary_ = output_.take();
     if (kind == "pytest_failed") pytest_status_ = event.at("status");
-    if (kind == "uncaught") uncaught_ = {raised_failure_from(event.at("failure"))};
+    if (kind == "uncaught") uncaught_ = failures_in(event);
+    if (kind == "failed") std::ranges::move(failures_in(event), std::back_inserter(failures_so_far_));
   }
 
   void enter(Stage stage, const std::string& id) {
@@ -134,6 +138,7 @@ class PythonSession : public Session {
     any_case_began_ = any_case_began_ || stage == Stage::Case;
     stage_ = stage;
     current_ = id;
+    failures_so_far_.clear();
     in_stage_ = {};
     last_file_ = &file_of(id);
     context_.listener.began(id);
@@ -176,9 +181,12 @@ class PythonSession : public Session {
     if (stage_ == Stage::Case) stage_output_.clear();
     stage_ = Stage::Idle;
     event.at("measurements").get_to(result.measurements);
-    std::vector<RaisedFailure> failures;
-    for (const Json& failure : event.at("failures")) failures.push_back(raised_failure_from(failure));
-    note_other_failures(result, failures);
+    note_other_failures(result, failures_in(event));
+    if (event.at("ends_shared_fixture")) {
+      result.findings.push_back(
+          {std::string(kSharedTearDownFinding), Severity::Note,
+           "a fixture that other cases share ended here, so the failure may be theirs"});
+    }
     File& file = file_of(result.id);
     result.location = {file.test->path, event.at("line")};
     any_failed_ = any_failed_ || fails_run(result.status);
@@ -223,6 +231,7 @@ class PythonSession : public Session {
       if (stage_ == Stage::Case ? id != current_ : enclosing_scope(id) != enclosing_scope(current_)) continue;
       Result result = result_of_cut_short(id, end, output);
       result.seconds = id == current_ ? in_stage_.seconds() : 0;
+      note_failures_before_end(result, failures_so_far_);
       report_case(std::move(result));
     }
     report_files_without_cases("");
@@ -300,8 +309,9 @@ class PythonSession : public Session {
   int pytest_status_ = 0;  // stands in for the exit status of a script that drops it
   /// It repeats the cases' errors, so it must not give a later failure its class.
   std::string framework_summary_;
-  std::vector<RaisedFailure> uncaught_;   // what ended the script, if anything did
-  std::optional<Severity> unused_cases_;  // how sure we are that a script's cases never ran
+  std::vector<RaisedFailure> failures_so_far_;  // of the running case
+  std::vector<RaisedFailure> uncaught_;         // what ended the script, if anything did
+  std::optional<Severity> unused_cases_;        // how sure we are that a script's cases never ran
 };
 
 }  // namespace

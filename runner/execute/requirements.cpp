@@ -14,11 +14,15 @@ constexpr double kLookUpSeconds = 300;
 constexpr std::string_view kFindModules = R"(
 import importlib.util, sys
 for name in sys.argv[1:]:
+    module = name.replace("-", "_")
     try:
-        if importlib.util.find_spec(name.replace("-", "_")):
-            print("\nfound", name)
-    except Exception:
-        pass
+        found = importlib.util.find_spec(module) is not None
+    except ModuleNotFoundError as error:
+        found = not (module + ".").startswith(f"{error.name}.")
+    except Exception:  # its package is there but broken, which the tests must show
+        found = True
+    if found:
+        print("\nfound", name)
 )";
 
 }  // namespace
@@ -26,7 +30,13 @@ for name in sys.argv[1:]:
 std::vector<std::string> missing_requirements(const fs::path& root, const Entry& entry) {
   std::vector<std::string> missing = entry.requirements;
   std::erase_if(missing, [](const std::string& name) { return find_program(name).has_value(); });
-  if (missing.empty() || !find_program(python_program())) return missing;
+  if (missing.empty()) return missing;
+  if (!find_program(python_program())) {
+    const bool needs_python = entry.kind == EntryKind::Pytest || entry.kind == EntryKind::Registered ||
+                              environment_variable("WAVECHECK_PYTHON");
+    if (needs_python) throw CannotJudge("there is no Python at '" + python_program() + "'");
+    return missing;
+  }
 
   std::vector<std::string> command = {python_program(), "-c", std::string(kFindModules)};
   command.insert(command.end(), missing.begin(), missing.end());

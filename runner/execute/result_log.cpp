@@ -64,12 +64,14 @@ void ResultLog::take_over(const RunRecord& earlier, const RunHeader& header) {
   };
   require_same("arch", earlier.header.arch, header.arch);
   require_same("device", earlier.header.device, header.device);
+  require_same("suite", earlier.header.suite, header.suite);
   require_same("commit", earlier.header.commit, header.commit);
   require_same("partition", fmt::format("{}/{}", earlier.header.partition, earlier.header.partitions),
                fmt::format("{}/{}", header.partition, header.partitions));
   if (earlier.header.plan != header.plan) {
     throw InputError({earlier.file.string()},
-                     "cannot resume: it planned other tests; give the flags that it had, or drop --resume");
+                     "cannot resume: it planned other tests, or had other rules or another wavecheck.yaml; "
+                     "restore those, or use --rerun-failed");
   }
   finished_ = earlier.finished_tests();
   for (const Result& result : earlier.results) {

@@ -57,7 +57,8 @@ std::vector<std::string> markdown_blocks(const Summary& summary) {
   std::vector<std::string> blocks = {fmt::format("## wavecheck: {}\n\n{}.\n\n", summary.counts_text(),
                                                  escape_markdown(summary.devices_text()))};
   for (const Finding& finding : summary.findings)
-    blocks.push_back("**Error:** " + escape_markdown(finding.message) + "\n\n");
+    blocks.push_back((finding.severity == Severity::Error ? "**Error:** " : "**Warning:** ") +
+                     escape_markdown(finding.message) + "\n\n");
   const auto classes = summary.failures_by_class();
   if (!classes.empty()) blocks.emplace_back("| Class | Failures |\n|---|--:|\n");
   for (const auto& [cause, results] : classes)
@@ -81,8 +82,8 @@ std::string step_summary_file() { return environment_variable("GITHUB_STEP_SUMMA
 std::string github_annotations(const Summary& summary) {
   std::vector<Annotation> errors;
   std::vector<Annotation> warnings;
-  errors.reserve(summary.findings.size());
-  for (const Finding& finding : summary.findings) errors.push_back({finding.id, finding.message});
+  for (const Finding& finding : summary.findings)
+    (finding.severity == Severity::Error ? errors : warnings).push_back({finding.id, finding.message});
   // One failure of each class comes before the second of any, so that ten show as many causes as they can.
   const auto classes = summary.failures_by_class();
   for (const auto& [cause, results] : classes) errors.push_back(annotation_of(*results.front()));

@@ -86,7 +86,7 @@ std::string junit_xml(const Summary& summary) {
   for (const std::string& id : summary.missing)
     faults.push_back({.id = id, .status = Status::Error, .message = "planned, but it did not finish"});
   for (const Finding& finding : summary.findings) {
-    if (finding.id != "missing-test")
+    if (finding.severity == Severity::Error && finding.id != "missing-test")
       faults.push_back({.id = "plan::" + finding.id, .status = Status::Error, .message = finding.message});
   }
   std::vector<const Result*> results = summary.results;

@@ -11,6 +11,8 @@
 namespace wavecheck {
 namespace {
 
+constexpr std::string_view kNothingExecuted = "nothing-executed";
+
 using RunGroup = std::vector<const RunRecord*>;
 
 std::string some_of(const std::set<std::string>& names) {
@@ -32,11 +34,20 @@ class PlanProof {
     check_duplicates();
   }
 
+  /// Among several runs, the others' passes would hide one that only skipped.
+  void check_executed() {
+    const auto has_executed = [](const RunRecord* run) {
+      return std::ranges::any_of(run->results, was_executed, &Result::status);
+    };
+    if (std::ranges::none_of(runs_, has_executed))
+      fault(std::string(kNothingExecuted), "nothing was executed", Severity::Warning);
+  }
+
  private:
-  void fault(const std::string& id, const std::string& message) {
+  void fault(const std::string& id, const std::string& message, Severity severity = Severity::Error) {
     const RunHeader& header = runs_.front()->header;
     const std::string group(trim(header.arch + " " + header.suite));
-    summary_.findings.push_back({id, Severity::Error, group.empty() ? message : group + ": " + message});
+    summary_.findings.push_back({id, severity, group.empty() ? message : group + ": " + message});
   }
 
   void check_agreement() {
@@ -54,6 +65,13 @@ class PlanProof {
       fault("mixed-commits",
             fmt::format("{} tested commit '{:.12}' and {} tested '{:.12}'", first.file.string(),
                         first.header.commit, (*other)->file.string(), (*other)->header.commit));
+    }
+    if (const auto other = differing(&RunHeader::device); other != runs_.end()) {
+      fault("mixed-devices",
+            fmt::format("{} had the device '{}' and {} had '{}'; has a runner lost its GPU?",
+                        first.file.string(), first.header.device, (*other)->file.string(),
+                        (*other)->header.device),
+            Severity::Warning);
     }
   }
 
@@ -149,7 +167,11 @@ Summary::Summary(std::vector<RunRecord> records, Coverage coverage) : runs(std::
     }
     std::ranges::move(files_with_no_case_run(run), std::back_inserter(idle_files));
   }
-  for (const auto& [key, group] : groups) PlanProof(group, *this).check(coverage);
+  for (const auto& [key, group] : groups) {
+    PlanProof proof(group, *this);
+    proof.check(coverage);
+    if (groups.size() > 1) proof.check_executed();
+  }
 }
 
 ExitStatus Summary::exit_status(bool allow_empty) const {
@@ -163,6 +185,7 @@ ExitStatus Summary::exit_status(bool allow_empty) const {
     if (std::ranges::count(result->findings, kBadInputFinding, &Finding::id) > 0)
       status = ExitStatus::BadInput;
   }
+  if (std::ranges::count(findings, kNothingExecuted, &Finding::id) > 0) executed = false;
   return executed || allow_empty ? status : worst(status, ExitStatus::CannotJudge);
 }
 

@@ -23,6 +23,7 @@ class TheRockReader {
     const Node generic = python::module_constant(module_.root(), "GENERIC_TEST_TO_IGNORE");
     if (!keywords && !by_family && !generic)
       throw InputError(file_.at(0), "it assigns neither skip_tests nor TEST_TO_IGNORE");
+    note_later_changes();
     read_keyword_table(keywords);
     for (const auto& [family, systems] : pairs_of(by_family)) {
       for (const auto& [system, names] : pairs_of(systems)) {
@@ -41,6 +42,17 @@ class TheRockReader {
 
  private:
   Location at(Node node) const { return file_.at(node.line()); }
+
+  void note_later_changes() {
+    for (const Node statement : module_.root().subtree()) {
+      if (!statement.is(Kind::ExpressionStatement) ||
+          statement.child(Kind::Assignment).child(Field::Left).is(Kind::Identifier))
+        continue;
+      const std::string_view name = statement.text().substr(0, statement.text().find_first_of("[. "));
+      if (name == "skip_tests" || name == "TEST_TO_IGNORE" || name == "GENERIC_TEST_TO_IGNORE")
+        draft_.lose(at(statement), "code changes the list here; the rules hold only what is written out");
+    }
+  }
 
   std::string text_of(Node node) const {
     if (auto text = python::string_value(node)) return *text;
@@ -78,7 +90,7 @@ class TheRockReader {
   /// A key applies where it is part of "common", of the GPU family or of the system's name.
   std::vector<std::string> archs_of_key(const std::string& key, const Location& where) {
     if (contains("common", key) || contains("linux", key)) return draft_.default_archs();
-    if (contains("windows", key)) {
+    if (contains("windows", key) || contains(key, "windows")) {
       draft_.lose(where, kOtherSystemLoss);
       return {};
     }

@@ -72,7 +72,8 @@ TEST_F(GtestRun, AFailedSetUpFailsItsCasesAndNoOthers) {
 
 TEST_F(GtestRun, AnExpectedFailureDoesNotHideAFailedTearDown) {
   rules({"{tests: '*::Basic.Fails', action: xfail, class: unknown, reason: known}"});
-  EXPECT_EQ(run_tests({"*::Basic.Fails", "*::BrokenTearDown.*", "--jobs=1", "--retries=1"}).status, 1);
+  EXPECT_EQ(run_tests({"*::Basic.Fails", "*::BrokenTearDown.*", "--jobs=1", "--batch", "--retries=1"}).status,
+            1);
   EXPECT_EQ(statuses().at("cases::Basic.Fails"), "xfail unknown");
   EXPECT_THAT(result("cases").message, HasSubstr("left a mess"));
 }
@@ -80,19 +81,27 @@ TEST_F(GtestRun, AnExpectedFailureDoesNotHideAFailedTearDown) {
 TEST_F(GtestRun, AnExpectedFailureDoesNotHideOtherCausesOfStatusOne) {
   rules({"{tests: '*::Basic.Fails', action: xfail, class: unknown, reason: known}"});
   EXPECT_EQ(run_tests({"*::Basic.*", "--jobs=1"}).status, 0);
-  EXPECT_EQ(run_tests({"*::Basic.*", "--jobs=1"}, {"LEAK_AT_EXIT=1"}).status, 1);
+  EXPECT_EQ(run_tests({"*::Basic.*", "--jobs=1", "--batch"}, {"LEAK_AT_EXIT=1"}).status, 1);
   EXPECT_THAT(result("cases").output, HasSubstr("AddressSanitizer"));
-  EXPECT_EQ(run_tests({"*::Basic.Fails", "*::BrokenTearDown.*", "--jobs=1"}, {"OWN_PRINTER=1"}).status, 1);
+  EXPECT_EQ(
+      run_tests({"*::Basic.Fails", "*::BrokenTearDown.*", "--jobs=1", "--batch"}, {"OWN_PRINTER=1"}).status,
+      1);
   EXPECT_EQ(result("cases::BrokenTearDown.First").status, Status::Fail);
+}
+
+TEST_F(GtestRun, AnExpectedFailureDoesNotHideAProgramThatSilentlyReturnsOne) {
+  rules({"{tests: '*::Basic.Fails', action: xfail, class: unknown, reason: known}"});
+  EXPECT_EQ(run_tests({"*::Basic.*", "--jobs=1"}, {"RETURN_ONE=1"}).status, 1);
+  EXPECT_EQ(result("cases::Basic.Fails").status, Status::Xfail);
 }
 
 TEST_F(GtestRun, AFailedTearDownOutlivesAStopForAnExcusedGpuFault) {
   add_gpus(1);
   rules({"{tests: '*::Gpu.Faults', action: xfail, class: gpu-fault, reason: known}"});
-  EXPECT_EQ(
-      run_tests({"*::BrokenTearDown.*", "*::Gpu.Faults", "*::Small/*/0", "--jobs=1", "--gpu-probe=true"})
-          .status,
-      1);
+  EXPECT_EQ(run_tests({"*::BrokenTearDown.*", "*::Gpu.Faults", "*::Small/*/0", "--jobs=1", "--batch",
+                       "--gpu-probe=true"})
+                .status,
+            1);
   EXPECT_EQ(result("cases::Gpu.Faults").status, Status::Xfail);
   EXPECT_THAT(result("cases").message, HasSubstr("left a mess"));
 }

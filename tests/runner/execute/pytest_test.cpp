@@ -299,5 +299,95 @@ TEST_F(PytestRun, TakesPathsAsTheShellCompletesThem) {
   }
 }
 
+TEST_F(PytestRun, ARuleForACrashDoesNotHideAFailureBeforeIt) {
+  write("test_a.py", R"(
+import os, pytest
+@pytest.fixture
+def aborts():
+    yield
+    os.abort()
+def test_wrong(aborts): assert 1 + 1 == 3
+def test_right(aborts): pass
+)");
+  rules({"{tests: test_a.py, action: xfail, class: process-crash, reason: known}"});
+  EXPECT_EQ(run_tests().status, 1);
+  EXPECT_EQ(statuses(), (Statuses{{"test_a.py::test_wrong", "crash process-crash"},
+                                  {"test_a.py::test_right", "xfail process-crash"}}));
+  EXPECT_THAT(result("test_a.py::test_wrong").output, HasSubstr("assert (1 + 1) == 3"));
+}
+
+TEST_F(PytestRun, ARuleDoesNotHideAFailureWithinAnother) {
+  write("test_a.py", R"(
+def test_covered():
+    try: assert 1 == 2
+    finally: import flashinfer
+def test_grouped(): raise ExceptionGroup("both", [ModuleNotFoundError("No module named 'flashinfer'"), KeyError(1)])
+)");
+  rules({"{tests: test_a.py, action: xfail, class: missing-dependency, reason: absent}"});
+  run_tests();
+  for (const std::string name : {"test_covered", "test_grouped"})
+    EXPECT_EQ(result("test_a.py::" + name).status, Status::Fail) << name;
+}
+
+TEST_F(PytestRun, ARetryDoesNotClearTheTearDownOfASharedFixture) {
+  write("test_a.py", R"(
+import pytest
+@pytest.fixture(scope="module")
+def pool():
+    held = []
+    yield held
+    assert not held
+def test_leaks(pool): pool.append(1)
+def test_last(pool): pass
+)");
+  EXPECT_EQ(run_tests({"--retries=1"}).status, 1);
+  EXPECT_EQ(result("test_a.py::test_last").attempts, 1);
+}
+
+TEST_F(PytestRun, RefusesAMistypedGlobOverCases) {
+  write("test_a.py", "def test_ok(): pass\ndef test_fp8(): assert False\n");
+  expect_bad_input(run_tests({"*::test_ok", "*::test_pf8"}), "no case matches '*::test_pf8'");
+}
+
+TEST_F(PytestRun, OnlyAnAbsentModuleIsAMissingRequirement) {
+  write("test_a.py", "def test_a(): import broken.ops\n");
+  write("broken/__init__.py", "raise ImportError('undefined symbol')\n");
+  entries({"{kind: pytest, path: test_a.py, requires: [broken.ops]}"});
+  EXPECT_EQ(run_tests().status, 1);
+  entries({"{kind: pytest, path: test_a.py, requires: [absent.ops]}"});
+  run_tests();
+  EXPECT_EQ(statuses(), (Statuses{{"test_a.py", "skip missing-dependency"}}));
+  EXPECT_THAT(run_tests({}, {"WAVECHECK_PYTHON=/no/python"}).err,
+              HasSubstr("there is no Python at '/no/python'"));
+}
+
+TEST_F(PytestRun, AToleranceRuleReachesIntoContainersButNotIntegers) {
+  const auto python = peer_program("python");
+  SKIP_UNLESS(python, "needs PyTorch");
+  write("test_a.py", R"(
+from torch import float16, ones, tensor
+from torch.testing import assert_close
+def test_values(): assert_close({"v": [ones(2) * 1.005]}, {"v": [ones(2)]})
+def test_indices(): assert_close((ones(2), tensor([1000])), (ones(2), tensor([1009])))
+def test_count(): assert_close(1000, 1009)
+def test_lengths(): assert_close([ones(2)], [ones(2), ones(2)])
+def test_tight_tuple(): assert_close((ones(2) * 1.05,), (ones(2),), rtol=0.1, atol=0)
+def test_tight_mixed(): assert_close(ones(2, dtype=float16) * 1.05, ones(2), rtol=0.1, atol=0, check_dtype=False)
+)");
+  rules({"{tests: test_a.py, action: tolerance, tolerance: {rtol: 0.01, atol: 0.01}, reason: r}",
+         "{tests: 'test_a.py::test_tight*', action: tolerance, tolerance: {ulp: 1}, reason: r}"});
+  run_tests({}, {"WAVECHECK_PYTHON=" + python->string()});
+  EXPECT_EQ(result("test_a.py::test_values").status, Status::Pass);
+  EXPECT_EQ(result("test_a.py::test_values").measurements.at(0).location.line, 4);
+  for (const std::string name : {"indices", "count", "lengths", "tight_tuple", "tight_mixed"})
+    EXPECT_EQ(result("test_a.py::test_" + name).status, Status::Fail) << name;
+}
+
+TEST_F(PytestRun, ShowsOutputWithoutItsOwnMarkers) {
+  write("test_a.py", "def test_a(): print('mine')\n");
+  EXPECT_THAT(run_tests({"--show-output"}).err,
+              testing::AllOf(HasSubstr("mine\n"), Not(HasSubstr("WAVECHECK]"))));
+}
+
 }  // namespace
 }  // namespace wavecheck::test

@@ -94,6 +94,42 @@ TEST_F(CommandRun, FailFastThenResumeThenRerunFailures) {
   EXPECT_EQ(read_run(path() / "out/previous.jsonl").results.size(), 3U);
 }
 
+TEST_F(CommandRun, ResumesOnlyUnderTheSameSuiteVariablesAndRules) {
+  const auto with_mode = [&](const std::string& mode) {
+    entries({"{kind: command, name: a, command: 'true', suite: s, env: {MODE: " + mode + "}}"});
+  };
+  with_mode("f16");
+  rules({"{tests: b, action: skip, reason: old words}"});
+  ASSERT_EQ(run_tests().status, 0);
+  rules({"{tests: b, action: skip, reason: new words}"});
+  EXPECT_EQ(run_tests({"--resume"}).status, 0);
+  expect_bad_input(run_tests({"--resume", "--suite=s"}), "its suite is ''");
+  with_mode("fp8");
+  expect_bad_input(run_tests({"--resume"}), "cannot resume");
+  with_mode("f16");
+  rules({"{tests: b, action: xfail, class: unknown, reason: new words}"});
+  expect_bad_input(run_tests({"--resume"}), "cannot resume");
+}
+
+TEST_F(CommandRun, RerunsAFailureOnItsArchAndInItsPartition) {
+  commands({{"a", "test $WAVECHECK_ARCH != gfx950"}, {"b", "test $WAVECHECK_ARCH != gfx950"}});
+  ASSERT_EQ(command({"run", "--arch=gfx950", "--partition=1/2", "--out=first"}).status, 1);
+  const Outcome again = run_tests({"--partition=1/2", "--rerun-failed", "first"});
+  EXPECT_EQ(statuses(), statuses("first"));
+  EXPECT_THAT(again.err, HasSubstr("was not given every partition"));
+  EXPECT_EQ(run_tests({"--arch=gfx942", "--rerun-failed", "first"}).status, 0);
+}
+
+TEST_F(CommandRun, AHandledErrorDoesNotExcuseALaterComparison) {
+  write("log", "ModuleNotFoundError: No module named 'flashinfer'\n");
+  commands({{"a", "cat log; false"}});
+  rules({"{tests: a, action: xfail, class: missing-dependency, reason: absent}"});
+  EXPECT_EQ(run_tests().status, 0);
+  write("log",
+        read("log") + "AssertionError: Tensor-likes are not close!\nMismatched elements: 9 / 9 (100.0%)\n");
+  EXPECT_EQ(run_tests().status, 1);
+}
+
 TEST_F(CommandRun, AShuffleRepeatsWithItsSeed) {
   std::map<std::string, std::string> scripts;
   for (char name = 'a'; name <= 'h'; ++name) scripts[{name}] = fmt::format("printf {} >> log", name);

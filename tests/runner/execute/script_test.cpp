@@ -225,5 +225,23 @@ TEST_F(ScriptRun, NamesAScriptThatCallsNoneOfItsTestFunctions) {
               testing::ElementsAre(testing::Field(&Finding::id, kNoCaseSeenFinding)));
 }
 
+TEST_F(ScriptRun, AnEarlyExitPassesNoCaseOnARetryOrAfterResuming) {
+  script("a.py", R"(
+import os, unittest
+if os.path.exists("gpu-gone"): exit(0)
+class A(unittest.TestCase):
+    def test_1(self): pass
+    def test_2(self): open("gpu-gone", "w"); self.fail()
+    def test_3(self): pass
+if __name__ == "__main__":
+    unittest.main()
+)");
+  EXPECT_EQ(run_tests({"--retries=1"}).status, 1);
+  EXPECT_EQ(result("t/a.py::A::test_2").status, Status::Fail);
+  ASSERT_EQ(shell("sed -i '3,$d' out/results.jsonl").status, 0);
+  EXPECT_EQ(run_tests({"--resume"}).status, 3);
+  EXPECT_THAT(result("t/a.py").message, HasSubstr("without offering its cases"));
+}
+
 }  // namespace
 }  // namespace wavecheck::test

@@ -48,6 +48,28 @@ RunRecord failures_with(int count, const std::string& text) {
   return run;
 }
 
+TEST(PlanProof, OneSuitesPassesDoNotHideThatAnotherOnlySkipped) {
+  const RunRecord other{.header = {.suite = "cpu"}, .results = {{.id = "c", .status = Status::Pass}}};
+  const Summary summary({partition_of_two(0, Status::Skip), partition_of_two(1, Status::Skip), other},
+                        Coverage::AllPartitions);
+  EXPECT_EQ(summary.exit_status(false), ExitStatus::CannotJudge);
+  EXPECT_EQ(summary.exit_status(true), ExitStatus::Ok);
+}
+
+TEST(PlanProof, WarnsOfPartitionsOnDifferentDevices) {
+  RunRecord emulated = partition_of_two(1);
+  emulated.header.device = "emulator";
+  const Summary summary({partition_of_two(0), emulated}, Coverage::AllPartitions);
+  EXPECT_EQ(summary.findings.at(0).id, "mixed-devices");
+  EXPECT_EQ(summary.exit_status(false), ExitStatus::Ok);
+}
+
+TEST(PlanProof, ResultsWithoutTheirPlanProveNothing) {
+  const Workspace workspace;
+  const fs::path file = workspace.write("results.jsonl", R"({"type":"result","id":"a","status":"pass"})");
+  EXPECT_THAT(plan_faults({read_run(file)}), testing::ElementsAre("missing-plan"));
+}
+
 TEST(PlanProof, AcceptsOnlyOnePlanRunOnce) {
   using testing::ElementsAre;
   EXPECT_THAT(plan_faults({partition_of_two(0), partition_of_two(1)}), ElementsAre());

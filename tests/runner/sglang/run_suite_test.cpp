@@ -206,6 +206,21 @@ TEST_F(RunSuite, PartitionsTheDiffusionSuite) {
   EXPECT_EQ(command({"list", "--hw", "all", "--json"}).json()["tests"].size(), 1U);
 }
 
+TEST_F(RunSuite, RefusesWhatTheDiffusionSuiteWouldIgnore) {
+  expect_bad_input(command({"run-suite", "--suite=unit", "--total-partitions=2"}), "must be given together");
+  expect_bad_input(command({"run-suite", "--suite=unit", "--timeout-per-file=1"}),
+                   "--timeout-per-file does not apply");
+}
+
+TEST_F(RunSuite, RunsTheFilesOfEveryRegisteredEntry) {
+  file("one/a.py", "register_amd_ci(2, 's')");
+  file("two/b.py", "register_amd_ci(1, 's')", "sys.exit(1)");
+  entries({"{kind: registered, path: test/registered/one}", "{kind: registered, path: test/registered/two}"});
+  EXPECT_EQ(run_suite("--suite s").status, 255);
+  entries({"{kind: registered, path: test/registered/one, env: {A: b}}"});
+  EXPECT_THAT(run_suite("--suite s").out, HasSubstr("cannot apply `env`"));
+}
+
 TEST(RetryScan, TheFirstRowDecidesWhereverItIsInTheOutput) {
   const auto advice = [](std::initializer_list<std::string_view> reads) {
     sglang::RetryScan scan;

@@ -178,5 +178,13 @@ TEST_F(Import, TheCommandRefusesUnknownFilesAndKeepsExistingOnes) {
               HasSubstr("skip: it does not run"));
 }
 
+TEST_F(Import, TellsOfTheRockEntriesThatCodeChangesOrThatAreForWindows) {
+  read("s.py",
+       "skip_tests = {'gfx942-windows': {'nn': ['test_mm']}, 'gfx950': {'nn': ['test_conv']}}\n"
+       "skip_tests['gfx950']['nn'].remove('test_conv')\n");
+  EXPECT_EQ(fate("test_mm"), "run");
+  EXPECT_THAT(list.losses, testing::Contains(HasSubstr("code changes the list")));
+}
+
 }  // namespace
 }  // namespace wavecheck::test

@@ -119,6 +119,21 @@ TEST(Verdict, ARuleExcusesOnlyItsOwnFailure) {
   EXPECT_EQ(judge_failure(decide("x"), FailureMode::Fail, NumericDrift, race), Verdict::Fail);
 }
 
+TEST(Verdict, ARuleMustFitEveryErrorButSideEffects) {
+  const auto verdict = [](const std::string& keys, const std::vector<Finding>& findings) {
+    const Policy policy = policy_of({"tests: x, action: xfail, " + keys});
+    return judge_failure(policy.decide("x", {&require_arch("gfx942")}), FailureMode::Fail,
+                         class_of(*leading_error(findings)), findings);
+  };
+  const Finding drift{.id = "mismatch", .failure_class = FailureClass::NumericDrift};
+  EXPECT_EQ(verdict("class: numeric-drift", {drift, {"non-finite"}}), Verdict::Fail);
+  EXPECT_EQ(verdict("class: wrong-result", {drift, {"non-finite"}}), Verdict::Xfail);
+  EXPECT_EQ(verdict("class: dtype-format", {{"layout"}, {"mismatch"}}), Verdict::Fail);
+  EXPECT_EQ(verdict("class: gpu-fault", {{"out-of-bounds"}, {"mismatch"}}), Verdict::Xfail);
+  EXPECT_EQ(verdict("status: fail", {{"mismatch"}}), Verdict::Xfail);
+  EXPECT_EQ(verdict("status: fail", {{"out-of-bounds"}}), Verdict::Fail);
+}
+
 TEST(Skiplist, FaultsHaveTheirLineAndCause) {
   const auto error = [](const std::string& rule) { return input_error_of([&] { policy_of({rule}); }); };
   EXPECT_THAT(error("tests: a, action: skipp"), HasSubstr("did you mean 'skip'"));

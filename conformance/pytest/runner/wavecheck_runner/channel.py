@@ -16,53 +16,8 @@ import traceback
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from .outcome import Outcome, describe_raised, shorten
 from .tolerances import ToleranceOverride
-
-LONGEST_TEXT = 64 * 1024
-# Where a case has several outcomes (phases, subtests), the one listed last stands.
-STATUS_RANK = ("skip", "pass", "flaky", "xfail", "xpass", "fail")
-
-
-def _shorten(text: str) -> str:
-    if len(text) > LONGEST_TEXT:
-        text = f"{text[: LONGEST_TEXT // 4]}\n[...]\n{text[-LONGEST_TEXT // 2 :]}"
-    return text.encode("utf-8", "backslashreplace").decode()
-
-
-def is_assertion(error: BaseException | None) -> bool:
-    """Whether a check of the test's own failed. A wrapper that retries raises another error on top of it."""
-    seen = set()
-    while error is not None and id(error) not in seen:
-        if isinstance(error, AssertionError) or type(error).__name__ == "Failed":  # pytest.fail's
-            return True
-        seen.add(id(error))
-        error = error.__cause__ or error.__context__
-    return False
-
-
-def _failure(text: str, asserted: bool) -> dict[str, Any]:
-    return {"text": _shorten(text), "is_assertion": asserted}
-
-
-class Outcome:
-    """What is known so far about one case."""
-
-    def __init__(self) -> None:
-        self.status: str | None = None
-        self.message = ""
-        self.details = ""
-        self.line = 0
-        self.failures: list[dict[str, Any]] = []  # each has its own cause, which a rule may not excuse
-
-    def add(
-        self, status: str, message: str = "", details: str = "", line: int = 0, asserted: bool = False
-    ) -> Outcome:
-        if self.status is None or STATUS_RANK.index(status) > STATUS_RANK.index(self.status):
-            self.status, self.message, self.line = status, message, line
-        self.details = _shorten(self.details + details)
-        if status == "fail":
-            self.failures.append(_failure(details, asserted))
-        return self
 
 
 class Channel:
@@ -83,6 +38,7 @@ class Channel:
         self._seen: collections.Counter[str] = collections.Counter()
         self._tolerances: dict[str, Any] = {}
         self._override = ToleranceOverride()
+        self._failures_sent = 0  # of the running case
 
     @property
     def first_file(self) -> str:
@@ -122,7 +78,7 @@ class Channel:
         def show_and_report(*error: Any) -> None:
             try:
                 text = "".join(traceback.format_exception(*error))
-                self.send("uncaught", failure=_failure(text, is_assertion(error[1])))
+                self.send("uncaught", failures=describe_raised(error[1]).failures(text))
             finally:
                 show(*error)
 
@@ -147,14 +103,21 @@ class Channel:
 
     def start(self, case: str) -> None:
         self.send("start", id=case)
+        self._failures_sent = 0
         if case in self._tolerances:
             self._override.begin(self._tolerances[case])
+
+    def send_new_failures(self, outcome: Outcome) -> None:
+        """At once, since the case may yet crash or hang."""
+        if len(outcome.failures) > self._failures_sent:
+            self.send("failed", failures=outcome.failures[self._failures_sent :])
+            self._failures_sent = len(outcome.failures)
 
     def finish(self, case: str, outcome: Outcome) -> None:
         """A case that was cut short has no status and gets no result, which the runner notices."""
         measurements = self._override.end()
         if outcome.status is not None:
-            message = _shorten(outcome.message.strip().partition("\n")[0])
+            message = shorten(outcome.message.strip().partition("\n")[0])
             fields = {"message": message, "details": outcome.details, "line": outcome.line}
-            fields["failures"] = outcome.failures
+            fields.update(failures=outcome.failures, ends_shared_fixture=outcome.ends_shared_fixture)
             self.send("result", id=case, status=outcome.status, measurements=measurements, **fields)

@@ -8,7 +8,8 @@ from typing import Any
 
 import pytest
 
-from .channel import Channel, Outcome, is_assertion
+from .channel import Channel
+from .outcome import Outcome, describe_raised
 from .unittest_hook import remove_skip_decorators
 
 
@@ -21,10 +22,10 @@ def _skip_reason(report: Any) -> str:
     return str(reason).replace("Skipped: ", "", 1)
 
 
-def _note_assertion(report: Any, call: Any) -> None:
+def _note_exception(report: Any, call: Any) -> None:
     """A report keeps only the text of its exception."""
-    raised = getattr(call, "excinfo", None)
-    report.is_assertion = raised is not None and is_assertion(raised.value)
+    if getattr(call, "excinfo", None) is not None and report.failed:
+        report.wavecheck_raised = describe_raised(call.excinfo.value)
 
 
 def _remove_skip_marks(item: Any) -> None:
@@ -42,6 +43,7 @@ class ReportingPlugin:
         self._outcome = Outcome()
         self._session: Any = None
         self._reported_failures = 0
+        self._ended_shared_fixture = False
 
     def _file_of(self, node: Any) -> str:
         return self._channel.files.get(_real_path(node), self._channel.first_file)
@@ -66,7 +68,7 @@ class ReportingPlugin:
         status = "xpass" if text.startswith("[XPASS(strict)]") else "fail"
         message = getattr(crash, "message", None) or text.strip().rpartition("\n")[2].replace("E   ", "", 1)
         line = getattr(crash, "lineno", 0) if is_own else 0
-        return outcome.add(status, message, text + "\n", line, getattr(report, "is_assertion", False))
+        return outcome.add(status, message, text + "\n", line, getattr(report, "wavecheck_raised", None))
 
     def _count_failures_added(self) -> Generator[None, Any, None]:
         before = self._session.testsfailed
@@ -92,7 +94,7 @@ class ReportingPlugin:
         report = (yield).get_result()
         if report.passed:
             return
-        _note_assertion(report, getattr(report, "call", None))
+        _note_exception(report, getattr(report, "call", None))
         beneath = [file for real, file in self._channel.files.items() if f"{real}/".startswith(f"{path}/")]
         for file in beneath or [self._channel.first_file]:
             self._channel.finish(file, self._record(Outcome(), report))
@@ -126,9 +128,16 @@ class ReportingPlugin:
         if (yield).excinfo is None:
             self._channel.finish(self._ids[item], self._outcome)
 
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_teardown(self) -> None:
+        self._ended_shared_fixture = False
+
+    def pytest_fixture_post_finalizer(self, fixturedef: Any) -> None:
+        self._ended_shared_fixture |= fixturedef.scope != "function"
+
     @pytest.hookimpl(hookwrapper=True)
     def pytest_runtest_makereport(self, call: Any) -> Generator[None, Any, None]:
-        _note_assertion((yield).get_result(), call)
+        _note_exception((yield).get_result(), call)
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_report_teststatus(self) -> Generator[None, Any, None]:
@@ -141,4 +150,7 @@ class ReportingPlugin:
     def pytest_runtest_logreport(self, report: Any) -> Generator[None, Any, None]:
         # First, since pytest 9's reporter turns the pass of a case into a failure if a subtest had one.
         self._record(self._outcome, report)
+        if report.when == "teardown" and report.failed:
+            self._outcome.ends_shared_fixture = self._ended_shared_fixture
+        self._channel.send_new_failures(self._outcome)
         yield from self._count_failures_added()

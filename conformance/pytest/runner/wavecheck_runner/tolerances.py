@@ -5,6 +5,8 @@ from __future__ import annotations
 import math
 import os
 import sys
+from collections.abc import Iterator, Mapping, Sequence
+from types import FrameType
 from typing import Any
 
 MOST_MEASUREMENTS = 100
@@ -23,6 +25,33 @@ def _ulp_distance(torch: Any, actual: Any, expected: Any) -> int:
     # Only the distance between two f64 of opposite signs can overflow.
     overflows = (first.double() - second.double()).abs() >= 2.0**62
     return 2**62 if overflows.any() else int((first - second).abs().max())
+
+
+def _pairs(actual: Any, expected: Any) -> Iterator[tuple[Any, Any]]:
+    """The values within two containers. Containers that differ in form stay whole, for PyTorch to refuse."""
+    sides = (actual, expected)
+    keys: Any = None
+    if all(isinstance(side, Mapping) for side in sides) and actual.keys() == expected.keys():
+        keys = actual.keys()
+    elif all(isinstance(side, Sequence) and not isinstance(side, str) for side in sides):
+        keys = range(len(actual)) if len(actual) == len(expected) else None
+    if keys is None:
+        yield actual, expected
+    for key in keys or ():
+        yield from _pairs(actual[key], expected[key])
+
+
+def _as_inexact_tensors(torch: Any, actual: Any, expected: Any) -> tuple[Any, Any] | None:
+    """None unless `actual` is of a floating-point type: no tolerance rule reaches an index or a count."""
+
+    def as_tensor(value: Any) -> Any:
+        return torch.as_tensor(value, dtype=torch.float64 if isinstance(value, float) else None)
+
+    try:
+        first, second = as_tensor(actual), as_tensor(expected)
+    except (TypeError, ValueError, RuntimeError):
+        return None
+    return (first, second) if first.is_floating_point() or first.is_complex() else None
 
 
 class ToleranceOverride:
@@ -57,13 +86,17 @@ class ToleranceOverride:
 
     def _assert_close(self, actual: Any, expected: Any, **options: Any) -> None:
         __tracebackhide__ = True
+        for first, second in _pairs(actual, expected):
+            self._compare(first, second, options, sys._getframe(1))
+
+    def _compare(self, actual: Any, expected: Any, options: dict[str, Any], caller: FrameType) -> None:
+        __tracebackhide__ = True
         torch = sys.modules["torch"]
-        tensors = isinstance(actual, torch.Tensor) and isinstance(expected, torch.Tensor)
-        if self._tolerance is None or (tensors and not (actual.is_floating_point() or actual.is_complex())):
+        tensors = _as_inexact_tensors(torch, actual, expected)
+        if self._tolerance is None or tensors is None:
             self._original(actual, expected, **options)
             return
-        measurable = tensors and self._is_measurable(actual, expected)
-        measured = self._measure(torch, actual, expected) if measurable else None
+        measured = self._measure(torch, *tensors, caller) if self._is_measurable(*tensors) else None
         if isinstance(self._tolerance, dict) and "ulp" in self._tolerance:
             self._assert_within_ulp(actual, expected, measured, options)
             return
@@ -83,21 +116,17 @@ class ToleranceOverride:
 
     @staticmethod
     def _is_measurable(actual: Any, expected: Any) -> bool:
-        alike = (actual.shape, actual.dtype, actual.layout) == (
-            expected.shape,
-            expected.dtype,
-            expected.layout,
-        )
-        return bool(alike and not actual.is_sparse and str(actual.dtype).split(".")[-1] in DTYPE_NAMES)
+        alike = (actual.shape, actual.layout) == (expected.shape, expected.layout)
+        known = all(str(tensor.dtype).split(".")[-1] in DTYPE_NAMES for tensor in (actual, expected))
+        return bool(alike and known and not actual.is_sparse)
 
-    def _measure(self, torch: Any, actual: Any, expected: Any) -> dict[str, Any] | None:
+    def _measure(self, torch: Any, actual: Any, expected: Any, caller: FrameType) -> dict[str, Any] | None:
         actual, expected = actual.detach().cpu(), expected.detach().cpu()
         finite = actual.isfinite() & expected.isfinite()
         if not finite.any():
             return None
         actual, expected = actual[finite], expected[finite]
         error, scale = (actual.double() - expected.double()).abs(), expected.double().abs()
-        caller = sys._getframe(2)
         measured = {
             "name": f"assert_close at line {caller.f_lineno}",
             "dtype": DTYPE_NAMES[str(actual.dtype).split(".")[-1]],
@@ -106,7 +135,7 @@ class ToleranceOverride:
             "budget": self._tolerance,
             "max_abs": float(error.max()),
             "max_rel": float(torch.where(scale > 0, error / scale, 0).max()),
-            "max_ulp": _ulp_distance(torch, actual, expected),
+            "max_ulp": _ulp_distance(torch, actual, expected.to(actual.dtype)),
         }
         measured.update(self._against_budget(error, scale, measured["max_ulp"]))
         if len(self._measurements) < MOST_MEASUREMENTS:

@@ -14,7 +14,8 @@ from collections.abc import Callable, Iterator
 from types import FunctionType
 from typing import Any
 
-from .channel import Channel, Outcome, is_assertion
+from .channel import Channel
+from .outcome import Outcome, Raised, describe_raised
 
 
 def _cases_in(test: Any) -> Iterator[Any]:
@@ -46,6 +47,7 @@ class _Recorder:
         def both(ours: Callable[..., None], theirs: Callable[..., None], *arguments: Any) -> None:
             theirs(*arguments)
             ours(*arguments)
+            self._channel.send_new_failures(self._outcome)
 
         for name in vars(_Recorder):
             if name.startswith(("add", "startTest", "stopTest")):
@@ -81,8 +83,8 @@ class _Recorder:
         if error is None:
             self._outcome.add("pass")
         else:
-            message, details, line, asserted = self._describe(error)
-            self._outcome.add("fail", message, f"{subtest}\n{details}", line, asserted)
+            message, details, line, raised = self._describe(error)
+            self._outcome.add("fail", message, f"{subtest}\n{details}", line, raised)
 
     def addSkip(self, test: Any, reason: str) -> None:
         self._note(test, "skip", str(reason))
@@ -98,14 +100,20 @@ class _Recorder:
         self._channel.finish(case, outcome)
 
     def _note(
-        self, test: Any, status: str, message: str, details: str = "", line: int = 0, asserted: bool = False
+        self,
+        test: Any,
+        status: str,
+        message: str,
+        details: str = "",
+        line: int = 0,
+        raised: Raised | None = None,
     ) -> None:
         if isinstance(test, unittest.TestCase):
-            self._outcome.add(status, message, details, line, asserted)
+            self._outcome.add(status, message, details, line, raised)
             return
         # A fixture stands in for a test, as "setUpClass (module.Class)" or "tearDownModule (module)".
         fixture, _, owner = str(test).rstrip(")").partition(" (")
-        outcome = Outcome().add(status, message, f"{test}\n{details}", line, asserted)
+        outcome = Outcome().add(status, message, f"{test}\n{details}", line, raised)
         blocked = [
             case
             for case, waiting in self._waiting.items()
@@ -117,7 +125,7 @@ class _Recorder:
         elif status == "fail":
             self._channel.finish(self._channel.first_file, outcome)
 
-    def _describe(self, error: Any) -> tuple[str, str, int, bool]:
+    def _describe(self, error: Any) -> tuple[str, str, int, Raised]:
         frames = traceback.extract_tb(error[2])
         lines = [
             frame.lineno or 0 for frame in frames if os.path.realpath(frame.filename) in self._channel.files
@@ -128,7 +136,7 @@ class _Recorder:
             details = traceback.format_exception(*error)
         else:
             details = ["Traceback (most recent call last):\n", *traceback.format_list(outside), *summary]
-        return summary[-1], "".join(details), lines[-1] if lines else 0, is_assertion(error[1])
+        return summary[-1], "".join(details), lines[-1] if lines else 0, describe_raised(error[1])
 
 
 class _AnnouncingSuite(unittest.TestSuite):
