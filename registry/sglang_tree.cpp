@@ -24,15 +24,17 @@ std::string backend_of(python::Node node) {
 }
 
 /// The files in subfolders of unit/ that the diffusion runner adds on ROCm.
-std::vector<std::string> nested_amd_unit_tests(const fs::path& root, const fs::path& unit) {
-  const fs::path cases = root / kDiffusionTests / "server/gpu_cases.py";
-  if (!fs::exists(cases)) return {};
-  const python::Module module(read_file(cases));
-  if (module.error()) throw InputError({cases, module.error()->line}, module.error()->message);
+std::vector<std::string> nested_amd_unit_tests(const fs::path& root, const fs::path& unit,
+                                               const CheckoutReader& read) {
+  const fs::path cases = fs::path(kDiffusionTests) / "server/gpu_cases.py";
+  const std::optional<std::string> source = read(cases);
+  if (!source) return {};
+  const python::Module module(*source);
+  if (module.error()) throw InputError({root / cases, module.error()->line}, module.error()->message);
   std::vector<std::string> files;
   for (const std::string& name :
        string_items(python::module_constant(module.root(), "_AMD_READY_NESTED_UNIT_TESTS"))) {
-    if (fs::is_regular_file(root / unit / name)) files.push_back(unit / name);
+    if (read(unit / name)) files.push_back(unit / name);
   }
   return files;
 }
@@ -49,6 +51,12 @@ bool is_sglang_checkout(const fs::path& root) {
 }
 
 std::vector<Entry> sglang_entries(const fs::path& root) {
+  return sglang_entries(root, [&](const fs::path& path) {
+    return fs::is_regular_file(root / path) ? std::optional(read_file(root / path)) : std::nullopt;
+  });
+}
+
+std::vector<Entry> sglang_entries(const fs::path& root, const CheckoutReader& read) {
   std::vector<Entry> entries;
   if (fs::is_directory(root / kSglangRegistered)) {
     entries.push_back({.kind = EntryKind::Registered, .paths = {std::string(kSglangRegistered)}});
@@ -62,7 +70,7 @@ std::vector<Entry> sglang_entries(const fs::path& root) {
               .on_request = true};
   entries.push_back(entry);
   entry.backend = "amd";
-  entry.paths = nested_amd_unit_tests(root, unit);
+  entry.paths = nested_amd_unit_tests(root, unit, read);
   if (!entry.paths.empty()) entries.push_back(entry);
   return entries;
 }

@@ -2,7 +2,9 @@
 // imported.
 #pragma once
 
+#include <functional>
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -21,6 +23,10 @@ bool is_sglang_checkout(const fs::path& root);
 
 /// What stands in for a wavecheck.yaml: the registered tests, and on request the diffusion `unit` suite.
 std::vector<Entry> sglang_entries(const fs::path& root);
+/// Gives a file by its path from the root, if it is there.
+using CheckoutReader = std::function<std::optional<std::string>(const fs::path&)>;
+/// The same for another version of the files, such as a commit's.
+std::vector<Entry> sglang_entries(const fs::path& root, const CheckoutReader& read);
 
 /// The tables of test/run_suite.py, with backends in lower case. All are empty without that file.
 struct SglangSuiteLists {

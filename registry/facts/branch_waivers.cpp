@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "registry/facts/checks.hpp"
+#include "registry/facts/restrictions.hpp"
 #include "registry/facts/test_roles.hpp"
 #include "registry/python/expression.hpp"
 #include "support/escape.hpp"
@@ -280,7 +281,8 @@ class BranchReader {
                             ? call.child(Field::Function).child(Field::Object)
                             : increase.child(Field::Left);
       if (!list || !matches_name(file_.config.case_lists, last_name(list))) continue;
-      const Node added = extends ? call.child(Field::Arguments).child_at(0) : increase.child(Field::Right);
+      const Node added = file_.bindings.value(extends ? call.child(Field::Arguments).child_at(0)
+                                                      : increase.child(Field::Right));
       cases += python::is_sequence(added) ? children_of(added).size() : 1;
       if (!first) first = statement;
     }
@@ -344,7 +346,8 @@ class BranchReader {
       if (reason.empty() && is_inside) reason = file_.module.comment_for(side->front().line());
     }
     waivers_.push_back({fork.site.line(), action, fork.archs, test_name_at(fork.site), std::move(reason),
-                        python::one_line(fork.condition), std::move(change), std::move(limits)});
+                        python::one_line(fork.condition), std::move(change), std::move(limits),
+                        restrictions_at(file_, fork.site, fork.condition, Sense::Unknown)});
   }
 
   const Analysis& file_;

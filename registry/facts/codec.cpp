@@ -28,8 +28,9 @@ void members(auto& each, Scope& v) {
 }
 void members(auto& each, Class& v) { each(v.name, v.bases); }
 void members(auto& each, Smell& v) { each(v.id, v.line, v.scope, v.code, v.archs); }
+void members(auto& each, Restriction& v) { each(v.name, v.members, v.may_gain, v.may_lose); }
 void members(auto& each, SourceWaiver& v) {
-  each(v.line, v.action, v.archs, v.test, v.reason, v.code, v.change, v.limits);
+  each(v.line, v.action, v.archs, v.test, v.reason, v.code, v.change, v.limits, v.restrictions);
 }
 void members(auto& each, Suppression& v) {
   each(v.comment_line, v.whole_file, v.first_line, v.last_line, v.ids, v.reason);

@@ -56,6 +56,9 @@ constexpr ListKey kListKeys[] = {
     {"server_launchers", &Config::server_launchers},
 };
 
+constexpr Patterns Config::* kAmdCodeLists[] = {&Config::registered, &Config::amd_tests,
+                                                &Config::entry_points, &Config::plugins};
+
 ArchSet read_arch_set(const YamlNode& node) {
   ArchSet set = 0;
   for (const YamlNode& selector : node.one_or_many())
@@ -117,10 +120,16 @@ const std::vector<std::string>& taxonomy_names() {
   return names;
 }
 
-Config Config::load(const fs::path& root) {
+Config Config::defaults() {
   Config config;
-  const EmbeddedFile& defaults = lint_defaults().front();
-  config.apply(YamlNode::parse(std::string(defaults.contents), std::string(defaults.name)));
+  const EmbeddedFile& file = lint_defaults().front();
+  config.apply(YamlNode::parse(std::string(file.contents), std::string(file.name)));
+  config.written_globs.clear();
+  return config;
+}
+
+Config Config::load(const fs::path& root) {
+  Config config = defaults();
   const fs::path file = (root / "wavecheck.yaml").lexically_proximate(fs::current_path());
   if (fs::exists(file)) {
     if (const std::optional<YamlNode> section = YamlNode::load(file).find("lint")) config.apply(*section);
@@ -136,7 +145,11 @@ void Config::apply(const YamlNode& section) {
     if (const auto* known = std::ranges::find(kListKeys, key, &ListKey::name); known != std::end(kListKeys)) {
       Patterns& list = this->*known->list;
       if (!extends) list.clear();
-      for (const std::string& pattern : entry.value.texts()) list.emplace_back(trim(pattern));
+      for (const YamlNode& pattern : entry.value.one_or_many()) {
+        list.emplace_back(trim(pattern.text()));
+        if (std::ranges::count(kAmdCodeLists, known->list) > 0)
+          written_globs.push_back({key, list.back(), pattern.location()});
+      }
     } else if (key == "suite_archs" || key == "arch_names") {
       apply_arch_map(key == "suite_archs" ? suite_archs : arch_names, entry.value, extends);
     } else if (key == "archs") {
@@ -147,6 +160,13 @@ void Config::apply(const YamlNode& section) {
       fail_unknown_key(entry.key);
     }
   }
+}
+
+void Config::take_amd_scope(const Config& other) {
+  for (const auto list : kAmdCodeLists) this->*list = other.*list;
+  manual_tests = other.manual_tests;
+  archs = other.archs;
+  suite_archs = other.suite_archs;
 }
 
 std::string Config::fingerprint() const {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "registry/facts/likelihood.hpp"
+#include "support/error.hpp"
 #include "support/files.hpp"
 
 namespace wavecheck {
@@ -19,6 +20,13 @@ using Patterns = std::vector<std::string>;
 using ArchsByPattern = std::vector<std::pair<std::string, ArchSet>>;
 
 enum class TaxonomyRules { TopicFirst, KindFirst, None };
+
+/// A glob by which the project itself, rather than the defaults, says that code runs on AMD.
+struct WrittenGlob {
+  std::string key;
+  std::string glob;
+  Location location;
+};
 
 /// What a project calls things. defaults.yaml explains each list.
 struct Config {
@@ -35,12 +43,16 @@ struct Config {
   ArchsByPattern suite_archs, arch_names;
   /// Unset unless the project chose one, which makes its violations errors.
   std::optional<TaxonomyRules> taxonomy;
+  std::vector<WrittenGlob> written_globs;
 
+  static Config defaults();
   /// The defaults, changed by the `lint:` section of `root`/wavecheck.yaml if there is one.
   static Config load(const fs::path& root);
 
   /// Replaces each list that `section` names; `extra_<list>` adds to it instead.
   void apply(const YamlNode& section);
+  /// Takes from `other` the settings that say which code runs on AMD, and on which archs.
+  void take_amd_scope(const Config& other);
   /// Changes whenever the facts read from a file could.
   std::string fingerprint() const;
   ArchSet archs_of_suite(std::string_view suite) const;

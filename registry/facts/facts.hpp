@@ -74,6 +74,15 @@ struct Smell {
   ArchSet archs = 0;  // where it is reached
 };
 
+/// Something that bounds a waiver besides its own condition: an `if` around it, a constant, an xfail's
+/// keyword. The waiver widens if it goes, or if its members change in a way that it does not allow.
+struct Restriction {
+  std::string name;
+  std::vector<std::string> members;
+  bool may_gain = false;
+  bool may_lose = false;
+};
+
 /// A skip, an expected failure or a looser check that applies to ROCm and not to CUDA.
 struct SourceWaiver {
   int line = 0;
@@ -86,6 +95,7 @@ struct SourceWaiver {
   /// The numbers in `change` that ROCm gets, or a count of cases, signed so that greater is looser. Empty if
   /// that is unknown.
   std::vector<double> limits;
+  std::vector<Restriction> restrictions;
 };
 
 /// A `# wavecheck: ignore[id, ...] reason` comment.

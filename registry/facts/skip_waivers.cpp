@@ -1,4 +1,7 @@
 // The skips and expected failures that are likelier on ROCm than on CUDA.
+#include <algorithm>
+
+#include "registry/facts/restrictions.hpp"
 #include "registry/facts/test_roles.hpp"
 #include "registry/python/expression.hpp"
 #include "support/text.hpp"
@@ -37,6 +40,15 @@ std::string code_of(const Skip& skip) {
          python::one_line(deciding_code(skip));
 }
 
+std::vector<Restriction> restrictions_of(const Analysis& file, const Skip& skip) {
+  const Node mark = file.bindings.value(skip.site);  // it may be saved under a name
+  const Sense sense = python::callee_name(mark) == "skipUnless" ? Sense::Fails : Sense::Holds;
+  std::vector<Restriction> found = restrictions_at(file, skip.site, skip.condition, sense);
+  if (skip.action == SkipAction::Xfail)
+    std::ranges::move(restrictions_of_xfail(mark), std::back_inserter(found));
+  return found;
+}
+
 /// Whether the test that holds the node, or its whole file, never runs on CUDA.
 bool is_rocm_only(const Analysis& file, Node node) {
   const Node routine = owning_routine(node);
@@ -53,6 +65,7 @@ std::vector<SourceWaiver> find_skip_waivers(const Analysis& file) {
     if (archs == 0 || (archs == every_amd_arch() && is_rocm_only(file, skip.site))) continue;
     waivers.push_back({skip.site.line(), skip.action, archs, test_name_at(skip.site), reason_of(file, skip),
                        code_of(skip)});
+    waivers.back().restrictions = restrictions_of(file, skip);
   }
   return waivers;
 }

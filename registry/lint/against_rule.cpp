@@ -147,11 +147,25 @@ bool has_working_alternative(PackageTree& tree, const Scope& scope, const Import
   return works;
 }
 
+bool is_imported(const PackageTree& tree, const Snapshot& snapshot) {
+  const auto is_of_tree = [&](const Import& import) {
+    return tree.covers(import.module + "." + import.name);
+  };
+  return std::ranges::any_of(snapshot.python, [&](const PythonFile& file) {
+    // What a broken file imports is unknown, and it is an error already.
+    return file.facts->syntax_error || std::ranges::any_of(file.facts->scopes, [&](const Scope& scope) {
+             return std::ranges::any_of(scope.imports, is_of_tree);
+           });
+  });
+}
+
 }  // namespace
 
 void check_imports_against(const Program& program, const std::string& package, const fs::path& tree,
                            Issues& issues) {
   PackageTree version(package, tree, program.config);
+  if (!is_imported(version, program.snapshot))
+    throw InputError(fmt::format("--against: nothing in the project imports '{}'", package));
   for (FileIndex index = 0; index < program.snapshot.python.size(); ++index) {
     const PythonFile& file = program.snapshot.python[index];
     const bool is_used = program.amd.may_run[index] || !matches_path(program.config.test_files, file.path);

@@ -40,6 +40,10 @@ std::set<std::string, std::less<>> chosen_ids(const LintOptions& options) {
         asked.contains(group))
       ids.emplace(rule.id);
   }
+  if (!options.against.empty() && !ids.contains("unresolved-import"))
+    throw InputError("--against is for the rule unresolved-import, which --only leaves out");
+  if (options.taxonomy && !ids.contains("taxonomy"))
+    throw InputError("--taxonomy is for the rule taxonomy, which --only leaves out");
   return ids;
 }
 
@@ -62,7 +66,7 @@ class Linter {
   }
 
   Checked check(const Snapshot& snapshot) const {
-    const Config& config = project_.config();
+    const Config& config = snapshot.config;
     const std::optional<TaxonomyRules> taxonomy = options_.taxonomy ? options_.taxonomy : config.taxonomy;
     Checked found;
     Issues& issues = found.issues;
@@ -85,7 +89,7 @@ class Linter {
  private:
   void check_portability(const Snapshot& snapshot, Checked& found) const {
     Issues& issues = found.issues;
-    Program program(snapshot, project_.config(),
+    Program program(snapshot, snapshot.config,
                     options_.assume_amd ? options_.paths : std::vector<std::string>());
     check_cuda_only_imports(program, issues);
     check_device_queries(program, issues);
@@ -207,6 +211,7 @@ LintReport run_lint(Project& project, const LintOptions& options) {
   const Linter linter(project, options);
   std::vector<Snapshot> snapshots;
   snapshots.push_back(project.work_tree(linter.extent(), options.paths));
+  require_written_paths(project, snapshots.front());
   if (options.base) snapshots.push_back(project.base(*options.base, linter.extent()));
   std::vector<Checked> found(snapshots.size());
   parallel_for(snapshots.size(), [&](std::size_t index, unsigned /*thread*/) {

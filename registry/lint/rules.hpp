@@ -30,6 +30,9 @@ struct Program {
   CodeGraph graph;
 };
 
+/// Throws if a path by which wavecheck.yaml names Python tests, or code that runs on AMD, matches nothing.
+void require_written_paths(const Project& project, const Snapshot& snapshot);
+
 void check_sources(const Snapshot& snapshot, Issues& issues);
 
 void check_cuda_only_imports(Program& program, Issues& issues);
@@ -37,7 +40,7 @@ void check_device_queries(Program& program, Issues& issues);
 void check_fixtures(Program& program, Issues& issues);
 void check_smells(const Program& program, Issues& issues);
 void check_private_imports(const Program& program, Issues& issues);
-/// `tree` is a checkout or an installation of the package.
+/// `tree` is a checkout or an installation of the package. Throws if nothing imports the package.
 void check_imports_against(const Program& program, const std::string& package, const fs::path& tree,
                            Issues& issues);
 

@@ -5,19 +5,23 @@
 #include <algorithm>
 #include <span>
 
+#include "registry/sglang_tree.hpp"
 #include "support/cache_file.hpp"
 #include "support/git_renames.hpp"
 #include "support/parallel.hpp"
 #include "support/text.hpp"
+#include "support/yaml.hpp"
 
 namespace wavecheck::lint {
 namespace {
+
+constexpr std::string_view kUsualSkiplists = "skiplists";
 
 Manifest manifest_around(const fs::path& folder) {
   if (std::optional<Manifest> manifest = find_manifest(folder)) return std::move(*manifest);
   const auto repository = git::Repository::open(folder);
   Manifest manifest{fs::canonical(repository ? repository->work_tree() : folder)};
-  if (fs::is_directory(manifest.root / "skiplists")) manifest.skiplists = "skiplists";
+  if (fs::is_directory(manifest.root / kUsualSkiplists)) manifest.skiplists = kUsualSkiplists;
   return manifest;
 }
 
@@ -68,7 +72,7 @@ bool entry_path_includes(std::string_view glob, std::string_view file) {
   return components_match(parts, split(file, '/'));
 }
 
-bool Snapshot::is_test_code(std::string_view path, const Config& config) const {
+bool Snapshot::is_test_code(std::string_view path) const {
   return matches_path(config.test_files, path) || std::ranges::any_of(entries, [&](const Entry& entry) {
            const bool is_python = entry.kind == EntryKind::Pytest || entry.kind == EntryKind::Registered;
            return is_python && std::ranges::any_of(entry.paths, [&](const std::string& glob) {
@@ -119,6 +123,8 @@ Snapshot Project::work_tree(Extent extent, const std::vector<std::string>& also)
       snapshot.files.push_back({path, git::hash_blob(read_file(root() / path))});
   }
   snapshot.entries = manifest_.entries;
+  snapshot.skiplists = manifest_.skiplists;
+  snapshot.config = config_;
   complete(snapshot, extent);
   return snapshot;
 }
@@ -129,18 +135,31 @@ Snapshot Project::base(const std::string& revision, Extent extent) {
   Snapshot snapshot{repository_->fork_point(revision)};
   snapshot.files =
       repository_->files(*snapshot.commit, [&](std::string_view path) { return is_wanted(path); });
-  snapshot.entries = manifest_.entries;
-  if (const auto text = repository_->read(*snapshot.commit, std::string(kManifestName))) {
-    try {
-      // One that lists no tests leaves them to the checkout's layout, as in the work tree.
-      Manifest old = parse_manifest(decode_text(*text), std::string(kManifestName));
-      if (!old.entries.empty()) snapshot.entries = std::move(old.entries);
-    } catch (const InputError&) {
-      snapshot.entries.clear();  // the change may be the one that mends it
-    }
+  snapshot.skiplists = manifest_.skiplists;
+  snapshot.config = config_;
+  try {
+    read_old_manifest(snapshot);
+  } catch (const InputError&) {
+    snapshot.entries.clear();  // the change may be the one that mends it
   }
   complete(snapshot, extent);
   return snapshot;
+}
+
+void Project::read_old_manifest(Snapshot& snapshot) const {
+  const auto read_old = [&](const fs::path& path) { return repository_->read(*snapshot.commit, path); };
+  const std::string name(kManifestName);
+  Manifest old;
+  Config old_config = Config::defaults();
+  if (const std::optional<std::string> bytes = read_old(name)) {
+    const std::string text = decode_text(*bytes);
+    old = parse_manifest(text, name);
+    if (const auto section = YamlNode::parse(text, name).find("lint")) old_config.apply(*section);
+  }
+  snapshot.config.take_amd_scope(old_config);
+  snapshot.skiplists = old.skiplists.empty() ? fs::path(kUsualSkiplists) : old.skiplists;
+  // One that lists no tests leaves them to the checkout's layout, as in the work tree.
+  snapshot.entries = old.entries.empty() ? sglang_entries(root(), read_old) : old.entries;
 }
 
 std::string Project::read(const Snapshot& snapshot, const git::File& file) const {
@@ -151,7 +170,7 @@ std::string Project::read(const Snapshot& snapshot, const git::File& file) const
 
 void Project::complete(Snapshot& snapshot, Extent extent) {
   std::ranges::sort(snapshot.files, {}, &git::File::path);
-  Patterns registered = config_.registered;
+  Patterns registered = snapshot.config.registered;
   for (const Entry& entry : snapshot.entries) {
     if (entry.kind == EntryKind::Registered)
       registered.insert(registered.end(), entry.paths.begin(), entry.paths.end());
@@ -164,7 +183,7 @@ void Project::complete(Snapshot& snapshot, Extent extent) {
           return entry_path_includes(glob, file.path);
         });
     if (!is_registered && extent != Extent::Everything &&
-        (extent == Extent::Registry || !snapshot.is_test_code(file.path, config_)))
+        (extent == Extent::Registry || !snapshot.is_test_code(file.path)))
       continue;
     chosen.push_back(file);
     snapshot.python.push_back({file.path, nullptr, is_registered});

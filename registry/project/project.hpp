@@ -26,9 +26,12 @@ struct Snapshot {
   std::vector<PythonFile> python;     // those that were asked for, sorted by path
   Workflows workflows;
   std::vector<Entry> entries;  // of its own wavecheck.yaml
+  fs::path skiplists;          // likewise
+  /// The work tree's settings, but for those by which this snapshot's own say what runs on AMD.
+  Config config;
 
   /// Whether a Python file is a test or a test's helper, by its path.
-  bool is_test_code(std::string_view path, const Config& config) const;
+  bool is_test_code(std::string_view path) const;
   const git::File* find_file(std::string_view path) const;
   const PythonFile* find_python(std::string_view path) const;
 };
@@ -62,6 +65,7 @@ class Project {
  private:
   bool is_wanted(std::string_view path) const;
   std::vector<git::File> walk_folder() const;
+  void read_old_manifest(Snapshot& snapshot) const;
   void complete(Snapshot& snapshot, Extent extent);
   void add_workflows(Snapshot& snapshot);
 

@@ -56,6 +56,10 @@ std::optional<std::string> option_value(const Words& words, const std::string& n
   return std::nullopt;
 }
 
+bool leaves_tests_out(std::string_view option) {
+  return option == "--deselect" || option == "--ignore" || option == "--ignore-glob";
+}
+
 /// The Python files that a `wavecheck run` is limited to.
 Words files_named_in(const Words& words) {
   Words files;
@@ -199,6 +203,11 @@ class WorkflowReader {
     return std::move(found_);
   }
 
+  Workflows read_as_amd_command() && {
+    read_script(text_, {}, true);
+    return std::move(found_);
+  }
+
  private:
   void read_document(const YamlNode& workflow) {
     read_steps({{}, "", workflow}, child_of(child_of(workflow, "runs"), "steps"), false);
@@ -299,9 +308,10 @@ class WorkflowReader {
     for (auto word = words.begin(); word != words.end(); ++word) {
       const std::string file = word->substr(0, word->find("::"));
       const bool after_python = word != words.begin() && word[-1].starts_with("python");
-      const bool deselected = word != words.begin() && (word[-1] == "--deselect" || word[-1] == "--ignore");
+      const bool deselected = word != words.begin() && leaves_tests_out(word[-1]);
       if (deselected) note_waiver(SkipAction::Skip, word[-1] + " " + *word, *word, context);
-      if (word->starts_with("--deselect=") || word->starts_with("--ignore="))
+      const bool has_negative_filter = word->starts_with("--gtest_filter=") && contains(word->substr(2), "-");
+      if (has_negative_filter || (contains(*word, "=") && leaves_tests_out(word->substr(0, word->find('=')))))
         note_waiver(SkipAction::Skip, *word, word->substr(word->find('=') + 1), context);
       if (!deselected && file.ends_with(".py") && !file.starts_with('-') &&
           (runs_pytest || (after_python && fs::path(file).filename().string().starts_with("test_")))) {
@@ -388,6 +398,11 @@ Workflows read_workflow(const std::string& path, const std::string& text, const 
   Workflows found = may_run_tests && may_be_amd ? WorkflowReader(path, text, config).read() : Workflows();
   found.dispatches_registry = dispatches;
   return found;
+}
+
+std::vector<WorkflowWaiver> read_command_waivers(const std::string& command, const Config& config) {
+  const std::string no_file;
+  return WorkflowReader(no_file, command, config).read_as_amd_command().waivers;
 }
 
 }  // namespace wavecheck::lint

@@ -48,5 +48,7 @@ struct Workflows {
 
 /// Reads a workflow, a composite action or, by its extension, a shell script.
 Workflows read_workflow(const std::string& path, const std::string& text, const Config& config);
+/// The waivers in one command line that runs tests on AMD, without locations.
+std::vector<WorkflowWaiver> read_command_waivers(const std::string& command, const Config& config);
 
 }  // namespace wavecheck::lint

@@ -16,15 +16,24 @@ namespace wavecheck {
 namespace {
 
 /// A test file that cannot be parsed may hold waivers, so the inventory is not complete.
-void check_readable(const lint::Snapshot& snapshot, const lint::Config& config,
-                    std::vector<lint::Issue>& issues) {
+void check_readable(const lint::Snapshot& snapshot, std::vector<lint::Issue>& issues) {
   std::vector<lint::Issue> found;
   lint::check_sources(snapshot, found);
   for (lint::Issue& issue : found) {
     const std::string& path = issue.finding.location.file;
-    if (issue.finding.id == "syntax-error" && (snapshot.is_test_code(path, config) || !path.ends_with(".py")))
+    if (issue.finding.id == "syntax-error" && (snapshot.is_test_code(path) || !path.ends_with(".py")))
       issues.push_back(std::move(issue));
   }
+}
+
+/// A folder in which no waiver could be is more likely the wrong one than a clean one.
+void require_something_to_audit(const lint::Project& project, const lint::Snapshot& snapshot) {
+  const auto is_python = [](const git::File& file) { return file.path.ends_with(".py"); };
+  if (fs::exists(project.root() / kManifestName) || !snapshot.skiplists.empty() ||
+      std::ranges::any_of(snapshot.files, is_python))
+    return;
+  throw InputError(fmt::format("nothing to audit in {}: it has no {}, no skiplists and no Python file",
+                               project.root().string(), kManifestName));
 }
 
 void warn_of_missing_evidence(std::span<const RunRecord> history, const Evidence& evidence) {
@@ -67,12 +76,12 @@ void settle(const lint::Project& project, const std::vector<RuleFix>& fixes, Aud
 }
 
 void compare_with_base(lint::Project& project, const lint::Snapshot& now, const Policy& policy,
-                       const std::string& revision, AuditReport& report) {
+                       const KnownTests& tests, const std::string& revision, AuditReport& report) {
   const lint::Snapshot before = project.base(revision, lint::Extent::Tests);
-  const std::vector<Rule> old_rules = read_project_rules(project, before);
-  const std::vector<Waiver> old_waivers = collect_waivers(before, old_rules, project.config());
+  const Policy old_policy(read_project_rules(project, before));
+  const std::vector<Waiver> old_waivers = collect_waivers(project, before, old_policy.rules());
   const std::vector<lint::Issue> added = find_new_waivers(
-      {old_rules, old_waivers}, {policy.rules(), report.waivers}, project.renames(before, now));
+      {before, old_policy, old_waivers}, {now, policy, report.waivers}, tests, project.renames(before, now));
   report.existing = std::erase_if(report.waivers, [&](const Waiver& waiver) {
     return std::ranges::none_of(
         added, [&](const lint::Issue& issue) { return issue.finding.location == waiver.location; });
@@ -119,8 +128,9 @@ AuditReport run_audit(lint::Project& project, const AuditOptions& options) {
   const KnownTests tests(project, snapshot, history);
 
   AuditReport report;
-  report.waivers = collect_waivers(snapshot, policy.rules(), config);
-  check_readable(snapshot, config, report.issues);
+  report.waivers = collect_waivers(project, snapshot, policy.rules());
+  if (report.waivers.empty()) require_something_to_audit(project, snapshot);
+  check_readable(snapshot, report.issues);
   check_rules(policy, tests, options.today, report.issues);
   const bool needs_all_ages = !options.base || !history.empty();
   if (needs_all_ages) add_origins(project, report.waivers);
@@ -133,7 +143,7 @@ AuditReport run_audit(lint::Project& project, const AuditOptions& options) {
                                       report.issues);
 
   if (options.base) {
-    compare_with_base(project, snapshot, policy, *options.base, report);
+    compare_with_base(project, snapshot, policy, tests, *options.base, report);
     if (!needs_all_ages) add_origins(project, report.waivers);
   } else {
     report.coverage =

@@ -4,123 +4,12 @@
 
 #include <algorithm>
 
+#include "skiplists/audit/rule_change.hpp"
 #include "skiplists/audit/rule_checks.hpp"
-#include "skiplists/policy/policy.hpp"
 #include "support/text.hpp"
 
 namespace wavecheck {
 namespace {
-
-template <typename Item>
-bool adds_to(const std::vector<Item>& before, const std::vector<Item>& now) {
-  return std::ranges::any_of(now, [&](const Item& item) { return std::ranges::count(before, item) == 0; });
-}
-
-/// For lists in which nothing means everything.
-template <typename Item>
-bool widens(const std::vector<Item>& before, const std::vector<Item>& now) {
-  return !before.empty() && (now.empty() || adds_to(before, now));
-}
-
-bool is_wider_tolerance(const Tolerance& before, const Tolerance& now) {
-  if (before.kind == now.kind)
-    return now.rtol > before.rtol || now.atol > before.atol || now.ulp > before.ulp;
-  // Across kinds it depends on the dtype, so only what is certainly no wider passes.
-  return looseness(now) > 0 || before.kind == Tolerance::Kind::Exact;
-}
-
-std::vector<std::string> texts_of(const std::vector<TestPattern>& patterns) {
-  std::vector<std::string> texts(patterns.size());
-  std::ranges::transform(patterns, texts.begin(), &TestPattern::text);
-  return texts;
-}
-
-/// How `now` lets more through than `before` for a test that both govern. Empty if it does not.
-std::string loosening(const Rule& before, const Rule& now) {
-  const bool same_action = now.action == before.action;
-  const bool wider_failures = now.action != RuleAction::Skip && now.action != RuleAction::Tolerance &&
-                              before.action != RuleAction::Skip &&
-                              (widens(before.classes, now.classes) || widens(before.modes, now.modes));
-  if (now.action > before.action || wider_failures ||
-      (same_action && is_wider_tolerance(before.tolerance, now.tolerance))) {
-    return fmt::format("loosens {} to {}", describe_action(before), describe_action(now));
-  }
-  if (before.rocm && !(now.rocm && before.rocm->covers(*now.rocm)))
-    return fmt::format("reaches beyond ROCm {}", before.rocm->text());
-  if (before.expires && !now.expires) return "no longer expires";
-  if (before.expires && now.expires > before.expires)
-    return fmt::format("now expires on {}, not {}", to_string(*now.expires), to_string(*before.expires));
-  return adds_to(texts_of(now.exceptions), texts_of(before.exceptions)) ? "has fewer exceptions" : "";
-}
-
-/// The old rule for what a pattern names: one with the same pattern, else the best that matches its text.
-const Rule* predecessor(const Policy& before, const Rule& rule, const TestPattern& pattern,
-                        const Arch& arch) {
-  const auto is_candidate = [&](const Rule& old) {
-    return old.competes_with(rule) && old.scope_for(arch) &&
-           (!old.rocm || !rule.rocm || old.rocm->overlaps(*rule.rocm));
-  };
-  if (pattern.is_regex() || rule.excepts(pattern.text())) {
-    const auto same = std::ranges::find_if(before.rules(), [&](const Rule& old) {
-      return is_candidate(old) && std::ranges::count(old.tests, pattern.text(), &TestPattern::text) > 0;
-    });
-    return same != before.rules().end() ? &*same : nullptr;
-  }
-  const Rule* best = nullptr;
-  for (const RuleMatch& match : before.matches_on(pattern.text(), arch)) {
-    // A `?` matches the `*` of a pattern's text without covering it.
-    const bool is_same = match.pattern->text() == pattern.text();
-    if (!is_candidate(*match.rule) ||
-        (!is_same && contains(pattern.text(), "*") && contains(match.pattern->text(), "?")))
-      continue;
-    if (is_same && loosening(*match.rule, rule).empty() &&
-        describe_archs(*match.rule) == describe_archs(rule))
-      return match.rule;
-    if (best == nullptr) best = match.rule;
-  }
-  return best;
-}
-
-bool only_tightens(const Rule& rule) {
-  return rule.action == RuleAction::Tolerance && rule.tolerance == Tolerance::exact();
-}
-
-/// The patterns of an old rule for which no rule sets a tolerance any more, on some arch.
-std::vector<std::string> abandoned_tests(const Policy& now, const Rule& old) {
-  std::vector<std::string> tests;
-  for (const TestPattern& pattern : old.tests) {
-    const auto is_abandoned = [&](const Arch& arch) {
-      return old.scope_for(arch) && predecessor(now, old, pattern, arch) == nullptr;
-    };
-    if (std::ranges::any_of(all_archs(), is_abandoned)) tests.push_back(pattern.text());
-  }
-  return tests;
-}
-
-std::string rule_change(const Policy& before, const Rule& rule) {
-  std::vector<std::string> new_tests;
-  std::vector<const Arch*> new_archs;
-  std::string loosened;
-  for (const TestPattern& pattern : rule.tests) {
-    for (const Arch& arch : all_archs()) {
-      if (!rule.scope_for(arch)) continue;
-      if (const Rule* old = predecessor(before, rule, pattern, arch)) {
-        if (loosened.empty()) loosened = loosening(*old, rule);
-        continue;
-      }
-      if (std::ranges::count(new_archs, &arch) == 0) new_archs.push_back(&arch);
-      if (new_tests.empty() || new_tests.back() != pattern.text()) new_tests.push_back(pattern.text());
-    }
-  }
-  std::ranges::sort(new_archs);
-  std::vector<std::string> changes;
-  if (!new_tests.empty() && !only_tightens(rule))
-    changes.push_back(fmt::format("adds {} for {} on {}", describe_action(rule), list_a_few(new_tests),
-                                  describe_archs(new_archs)));
-  if (!loosened.empty())
-    changes.push_back(fmt::format("{} for {}", loosened, list_a_few(texts_of(rule.tests))));
-  return changes.empty() ? "" : "this rule " + join(changes, ", and ");
-}
 
 /// The test within its file, or a workflow's job.
 std::string_view subject_of(const Waiver& waiver) {
@@ -134,10 +23,33 @@ bool has_looser_limits(const Waiver& before, const Waiver& now) {
   return !std::ranges::equal(now.limits, before.limits, std::less_equal());
 }
 
+std::vector<std::string> members_beyond(const lint::Restriction& other,
+                                        const lint::Restriction& restriction) {
+  std::vector<std::string> members = restriction.members;
+  std::erase_if(members,
+                [&](const std::string& member) { return std::ranges::count(other.members, member) > 0; });
+  return members;
+}
+
+/// How the code around a waiver bounds it less than it did. Empty if it does not.
+std::string lost_restriction(const Waiver& before, const Waiver& now) {
+  for (const lint::Restriction& old : before.restrictions) {
+    const auto kept = std::ranges::find(now.restrictions, old.name, &lint::Restriction::name);
+    if (kept == now.restrictions.end()) return fmt::format("`{}` no longer bounds it", old.name);
+    if (const auto gained = members_beyond(old, *kept); !old.may_gain && !gained.empty())
+      return fmt::format("`{}` now has {}", old.name, list_a_few(gained));
+    if (const auto lost = members_beyond(*kept, old); !old.may_lose && !lost.empty())
+      return fmt::format("`{}` no longer has {}", old.name, list_a_few(lost));
+  }
+  return "";
+}
+
 bool is_same_waiver(const Waiver& before, const Waiver& now) {
+  const bool is_command_line =
+      now.source == Waiver::Source::Workflow || now.source == Waiver::Source::Manifest;
   return before.source == now.source && before.action == now.action && before.condition == now.condition &&
          !adds_to(before.archs, now.archs) && !has_looser_limits(before, now) &&
-         (now.source != Waiver::Source::Workflow || before.change == now.change);
+         lost_restriction(before, now).empty() && (!is_command_line || before.change == now.change);
 }
 
 std::string source_change(const Waiver* before, const Waiver& now) {
@@ -151,34 +63,37 @@ std::string source_change(const Waiver* before, const Waiver& now) {
   if (has_looser_limits(*before, now)) return fmt::format("the change loosens {}: {}", what, now.change);
   if (adds_to(before->archs, now.archs))
     return fmt::format("the change widens {} (was {})", what, describe_archs(before->archs));
+  if (before->condition == now.condition)
+    return fmt::format("the change alters {}: {}", what, lost_restriction(*before, now));
   return fmt::format("the change alters {}: `{}` (was `{}`)", what, now.condition, before->condition);
 }
 
-lint::Issue new_waiver_issue(const Location& location, const std::string& change, const std::string& reason) {
-  return lint::make_issue("new-waiver", Severity::Warning, location,
-                          reason.empty() ? change : fmt::format("{}; reason: {}", change, reason), change);
+/// Whether the snapshot has what a waiver is for, taking `file` for the waiver's own. True if unknown.
+bool has_subject(const lint::Snapshot& snapshot, const std::string& file, const Waiver& waiver) {
+  const std::string_view subject = subject_of(waiver);
+  if (waiver.source == Waiver::Source::Manifest) {
+    return std::ranges::any_of(snapshot.entries, [&](const Entry& entry) {
+      return entry.name == subject || std::ranges::count(entry.paths, subject) > 0;
+    });
+  }
+  const lint::PythonFile* python = snapshot.find_python(file);
+  if (python == nullptr || subject.empty()) return true;
+  // A scope is named after its innermost class only.
+  const std::string dotted = replace_all(subject, "::", ".");
+  const auto is_routine = [&](const lint::Scope& scope) {
+    return contains(scope.name, ".") ? dotted.ends_with("." + scope.name) : dotted == "." + scope.name;
+  };
+  const auto is_class = [&](const lint::Class& defined) { return dotted.ends_with("." + defined.name); };
+  return std::ranges::any_of(python->facts->scopes, is_routine) ||
+         std::ranges::any_of(python->facts->classes, is_class);
 }
 
 }  // namespace
 
 std::vector<lint::Issue> find_new_waivers(const WaiverSet& before, const WaiverSet& now,
+                                          const KnownTests& tests,
                                           const std::map<std::string, std::string>& renames) {
-  std::vector<lint::Issue> issues;
-  const Policy old_policy(before.rules);
-  for (const Rule& rule : now.rules) {
-    if (const std::string change = rule_change(old_policy, rule); !change.empty())
-      issues.push_back(new_waiver_issue(rule.location, change, rule.reason));
-  }
-  const Policy new_policy(now.rules);
-  for (const Rule& old : before.rules) {
-    if (!only_tightens(old)) continue;
-    if (const std::vector<std::string> tests = abandoned_tests(new_policy, old); !tests.empty()) {
-      issues.push_back(
-          new_waiver_issue({old.location.file},
-                           fmt::format("the change drops the `exact` rule for {}", list_a_few(tests)), ""));
-    }
-  }
-
+  std::vector<lint::Issue> issues = find_laxer_rules(before.policy, now.policy, tests);
   std::multimap<std::string, const Waiver*> unclaimed;
   for (const Waiver& waiver : before.waivers) unclaimed.emplace(waiver.location.file, &waiver);
   const auto claim = [&](const Waiver& waiver, auto fits) -> const Waiver* {
@@ -199,7 +114,12 @@ std::vector<lint::Issue> find_new_waivers(const WaiverSet& before, const WaiverS
   for (const Waiver* waiver : changed) {
     const auto depth = [](const Waiver& one) { return std::ranges::count(subject_of(one), ':'); };
     const auto is_renamed_test = [&](const Waiver& old) {
-      return is_same_waiver(old, *waiver) && old.reason == waiver->reason && depth(old) == depth(*waiver);
+      if (!is_same_waiver(old, *waiver) || old.reason != waiver->reason || depth(old) != depth(*waiver))
+        return false;
+      // A waiver that moves between two tests excuses one that ran before.
+      return waiver->source == Waiver::Source::Workflow ||
+             (!has_subject(now.snapshot, waiver->location.file, old) &&
+              !has_subject(before.snapshot, old.location.file, *waiver));
     };
     if (claim(*waiver, is_renamed_test) != nullptr) continue;
     const Waiver* old = claim(*waiver, [&](const Waiver& other) {

@@ -7,6 +7,7 @@
 
 #include "skiplists/audit/rule_checks.hpp"
 #include "skiplists/audit/slack.hpp"
+#include "skiplists/audit/takeover.hpp"
 #include "support/text.hpp"
 
 namespace wavecheck {
@@ -83,6 +84,7 @@ class HistoryAudit {
         check_excuse(*rule, governed);
       }
     }
+    report_stale_rules();
     for (const Waiver& waiver : input_.waivers) check_source_waiver(waiver);
     for (const auto& [test, sightings] : input_.evidence)
       check_own_tolerances(test, *sightings.back().result);
@@ -185,13 +187,50 @@ class HistoryAudit {
       }
     }
     if (passing.size() == governed.size()) {
-      propose("stale", rule,
-              fmt::format("{} passes now ({}); remove this {} rule", describe_tests(passing),
-                          describe_runs(governed), to_string(rule.action)),
-              std::nullopt);
+      stale_[&rule] = fmt::format("{} passes now ({})", describe_tests(passing), describe_runs(governed));
     } else if (!passing.empty() && !failing.empty()) {
       report_too_wide(rule, failing, passing, "passes");
     }
+  }
+
+  /// Reports the stale rules that shield tests from a laxer one, and takes them out of `going`.
+  void keep_shielding_rules(std::set<const Rule*>& going) {
+    for (std::size_t tried = 0; tried != going.size() && !going.empty();) {
+      tried = going.size();
+      std::vector<Rule> rest;
+      for (const Rule& rule : input_.policy.rules()) {
+        if (!going.contains(&rule)) rest.push_back(rule);
+      }
+      const Policy without(std::move(rest));
+      for (const Takeover& takeover : find_takeovers(input_.policy, without, input_.tests)) {
+        const Rule& rule = *takeover.from;
+        if (going.erase(&rule) == 0) continue;
+        issues_.push_back(make_issue(
+            "stale", unseen_.contains(&rule) ? Severity::Note : Severity::Warning, rule.location,
+            fmt::format("{}, but without this {} rule the {} at {} would take over; add {} to that rule's "
+                        "`except`, then remove this one{}",
+                        stale_.at(&rule), to_string(rule.action), describe_action(*takeover.to),
+                        to_string(takeover.to->location),
+                        list_a_few({takeover.tests.begin(), takeover.tests.end()}), missing_results(rule)),
+            rule.tests.front().text()));
+      }
+    }
+  }
+
+  void report_stale_rules() {
+    std::set<const Rule*> going;
+    for (const auto& [rule, evidence] : stale_) going.insert(rule);
+    keep_shielding_rules(going);
+    const auto propose_removal = [&](const Rule* rule) {
+      propose("stale", *rule,
+              fmt::format("{}; remove this {} rule", stale_.at(rule), to_string(rule->action)), std::nullopt);
+    };
+    // A rule that lacks results stays for now, and so may take over too.
+    for (const auto& [rule, missing] : unseen_) {
+      if (going.erase(rule) > 0) propose_removal(rule);
+    }
+    keep_shielding_rules(going);
+    std::ranges::for_each(going, propose_removal);
   }
 
   void check_tolerance(const Rule& rule, const Governed& governed) {
@@ -282,7 +321,8 @@ class HistoryAudit {
   std::map<std::string, double> written_;  // when each committed waiver was, by its place
   std::map<const Rule*, Governed> governed_;
   std::map<const Rule*, std::vector<TestOnArch>> unseen_;
-  std::set<TestOnArch> seen_files_;  // Python files whose cases have results
+  std::map<const Rule*, std::string> stale_;  // with the evidence
+  std::set<TestOnArch> seen_files_;           // Python files whose cases have results
   std::set<std::string> vacuous_places_;
   std::vector<RuleFix> fixes_;
 };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "skiplists/audit/launch_waivers.hpp"
 #include "skiplists/policy/skiplist.hpp"
 #include "support/cache_file.hpp"
 #include "support/json.hpp"
@@ -52,7 +53,42 @@ void add_file_waivers(const lint::PythonFile& file, const lint::Config& config,
                        .reason = found.reason,
                        .condition = found.code,
                        .change = found.change,
-                       .limits = found.limits});
+                       .limits = found.limits,
+                       .restrictions = found.restrictions});
+  }
+}
+
+/// What an entry adds to its tests' command line, as a shell would be given it.
+std::string command_line_of(const Entry& entry) {
+  std::string line;
+  for (const auto& [name, value] : entry.environment) {
+    line += name + "=";
+    line += name == "PYTEST_ADDOPTS" ? " " + value : value;
+    line += "\n";
+  }
+  // Another program's --ignore or -k means something else.
+  const std::string command = join(entry.command, " ");
+  return line + (contains(command, "pytest") ? command : join(entry.arguments, " "));
+}
+
+void add_entry_waivers(const Entry& entry, const lint::Config& config, std::vector<Waiver>& waivers) {
+  if (entry.backend != kAnyBackend && entry.backend != "amd") return;
+  std::vector<std::string> tests = entry.kind == EntryKind::Command ? std::vector{entry.name} : entry.paths;
+  std::ranges::sort(tests);
+  const auto add = [&](RuleAction action, std::vector<std::string> waived, std::string change) {
+    waivers.push_back({.source = Waiver::Source::Manifest,
+                       .location = {std::string(kManifestName), entry.location.line},
+                       .action = action,
+                       .tests = std::move(waived),
+                       .archs = lint::archs_in(config.archs),
+                       .change = std::move(change)});
+  };
+  for (const lint::WorkflowWaiver& found : lint::read_command_waivers(command_line_of(entry), config))
+    add(as_rule_action(found.action), tests, found.code);
+  for (const std::string& package : entry.requirements) {
+    if (lint::containing_package(config.cuda_only_packages, package).empty()) continue;
+    // One for each path, so that a path which joins the entry is a new waiver.
+    for (const std::string& test : tests) add(RuleAction::Skip, {test}, "requires " + package);
   }
 }
 
@@ -80,7 +116,8 @@ std::optional<std::int64_t> Waiver::age_days(Date today) const {
 }
 
 std::string_view to_string(Waiver::Source source) {
-  constexpr std::string_view kNames[] = {"skiplist", "registration", "code", "workflow"};
+  constexpr std::string_view kNames[] = {"skiplist", "registration", "code",
+                                         "workflow", "manifest",     "launch"};
   return kNames[static_cast<int>(source)];
 }
 
@@ -120,9 +157,8 @@ void to_json(Json& json, const Waiver& waiver) {
 }
 
 std::vector<Rule> read_project_rules(const lint::Project& project, const lint::Snapshot& snapshot) {
-  if (project.manifest().skiplists.empty()) return {};
-  const fs::path place =
-      (project.root() / project.manifest().skiplists / "x").lexically_normal().parent_path();
+  if (snapshot.skiplists.empty()) return {};
+  const fs::path place = (project.root() / snapshot.skiplists / "x").lexically_normal().parent_path();
   if (snapshot.commit) {
     const fs::path relative = place.lexically_relative(project.root());
     return rules_at_commit(project, snapshot, relative == "." ? "" : relative);
@@ -134,13 +170,13 @@ std::vector<Rule> read_project_rules(const lint::Project& project, const lint::S
   return rules;
 }
 
-std::vector<Waiver> collect_waivers(const lint::Snapshot& snapshot, const std::vector<Rule>& rules,
-                                    const lint::Config& config) {
+std::vector<Waiver> collect_waivers(const lint::Project& project, const lint::Snapshot& snapshot,
+                                    const std::vector<Rule>& rules) {
+  const lint::Config& config = project.config();
   std::vector<Waiver> waivers(rules.size());
   std::ranges::transform(rules, waivers.begin(), waiver_of);
   for (const lint::PythonFile& file : snapshot.python) {
-    if (snapshot.is_test_code(file.path, config) || file.is_registered)
-      add_file_waivers(file, config, waivers);
+    if (snapshot.is_test_code(file.path) || file.is_registered) add_file_waivers(file, config, waivers);
   }
   for (const auto& [location, action, job, code] : snapshot.workflows.waivers) {
     waivers.push_back({.source = Waiver::Source::Workflow,
@@ -150,6 +186,8 @@ std::vector<Waiver> collect_waivers(const lint::Snapshot& snapshot, const std::v
                        .archs = lint::archs_in(config.archs_of_suite(job)),
                        .change = code});
   }
+  for (const Entry& entry : snapshot.entries) add_entry_waivers(entry, config, waivers);
+  std::ranges::move(launch_waivers(project, snapshot), std::back_inserter(waivers));
   std::ranges::sort(waivers, {}, [](const Waiver& waiver) {
     return std::tie(waiver.location.file, waiver.location.line, waiver.tests, waiver.change);
   });
@@ -174,8 +212,7 @@ void add_origins(const lint::Project& project, std::vector<Waiver>& waivers) {
 std::vector<Waiver> waiver_inventory(const fs::path& folder) {
   lint::Project project(folder);
   const lint::Snapshot snapshot = project.work_tree(lint::Extent::Tests);
-  std::vector<Waiver> waivers =
-      collect_waivers(snapshot, read_project_rules(project, snapshot), project.config());
+  std::vector<Waiver> waivers = collect_waivers(project, snapshot, read_project_rules(project, snapshot));
   add_origins(project, waivers);
   return waivers;
 }

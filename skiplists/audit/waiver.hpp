@@ -12,7 +12,7 @@
 namespace wavecheck {
 
 struct Waiver {
-  enum class Source { Skiplist, Registration, Code, Workflow };
+  enum class Source { Skiplist, Registration, Code, Workflow, Manifest, Launch };
 
   Source source = Source::Skiplist;
   Location location;  // relative to the project's root
@@ -21,9 +21,10 @@ struct Waiver {
   std::vector<std::string> tests;
   std::vector<const Arch*> archs;
   std::string reason;
-  std::string condition;       // as written in the source; a registration's suite
+  std::string condition;       // as written in the source; a registration's suite; a launch's output
   std::string change;          // what ROCm gets, and instead of what
   std::vector<double> limits;  // see lint::SourceWaiver
+  std::vector<lint::Restriction> restrictions;
   std::string owner;
   std::optional<Date> expires;
   /// The line whose last change dates the waiver: the first, but for `disabled=`.
@@ -44,8 +45,8 @@ void to_json(Json& json, const Waiver& waiver);
 std::vector<Rule> read_project_rules(const lint::Project& project, const lint::Snapshot& snapshot);
 
 /// By file and line, without origins.
-std::vector<Waiver> collect_waivers(const lint::Snapshot& snapshot, const std::vector<Rule>& rules,
-                                    const lint::Config& config);
+std::vector<Waiver> collect_waivers(const lint::Project& project, const lint::Snapshot& snapshot,
+                                    const std::vector<Rule>& rules);
 /// Dates them all in one walk of the history.
 void add_origins(const lint::Project& project, std::vector<Waiver>& waivers);
 

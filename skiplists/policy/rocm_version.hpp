@@ -30,6 +30,8 @@ class RocmRange {
   bool overlaps(const RocmRange& other) const;
   /// Whether every version of `other` is in this one.
   bool covers(const RocmRange& other) const;
+  /// A version from each stretch between the bounds of the two ranges.
+  std::vector<RocmVersion> samples(const RocmRange& other) const;
   const std::string& text() const { return text_; }
 
  private:
@@ -39,9 +41,6 @@ class RocmRange {
     bool at;
     bool above;
   };
-
-  /// A version from each stretch between the bounds of the two ranges.
-  std::vector<RocmVersion> samples(const RocmRange& other) const;
 
   std::string text_;
   std::vector<Bound> bounds_;

@@ -233,6 +233,7 @@ TEST_F(Lint, ABaseShowsAnOnDemandModuleThatNoLongerImports) {
 
 TEST_F(Lint, AManifestWithOnlyLintSettingsKeepsSglangsSuites) {
   project.write("wavecheck.yaml", "version: 1\nlint: {amd_tests: [other.py]}\n");
+  project.write("other.py", "");
   project.write("python/sglang/multimodal_gen/test/unit/test_a.py", "import flashinfer\n");
   project.commit("First");
   EXPECT_EQ(lint({"--base", "HEAD"}).out, "1 existing, none added\n");

@@ -102,9 +102,10 @@ TEST(LintIncidents, EachIsFlaggedInItsFile) {
 TEST(LintIncidents, TheFixesLeaveNothing) {
   const Workspace workspace;
   write_incident_project(workspace, true);
+  workspace.write("python/other_user.py", "import aiter.ops.triton\n");
   const Outcome outcome = workspace.wavecheck({"lint", "--strict", "--against", "aiter=new"});
   EXPECT_EQ(outcome.status, 0) << outcome;
-  EXPECT_THAT(outcome.out, HasSubstr("no findings in 12 files"));
+  EXPECT_THAT(outcome.out, HasSubstr("no findings in 13 files"));
 }
 
 }  // namespace

@@ -31,6 +31,19 @@ TEST(WorkflowWaivers, AreFoundInEveryFormOfRunsOn) {
   EXPECT_THAT(on(" [self-hosted, amd64, h100]"), testing::IsEmpty());
 }
 
+TEST(WorkflowWaivers, AFilterIsOneOnlyIfItLeavesTestsOut) {
+  const auto of = [](const std::string& arguments) {
+    return workflow_waivers("jobs:\n  unit:\n    runs-on: rocm\n    steps:\n      - run: pytest " +
+                            arguments);
+  };
+  EXPECT_THAT(of("-k \"a and not b\" -x"), testing::ElementsAre("5: -k \"a and not b\""));
+  EXPECT_THAT(of("-k '(not b)'"), testing::ElementsAre("5: -k \"(not b)\""));
+  EXPECT_THAT(of("; cases --gtest_filter=-A.*"), testing::ElementsAre("5: --gtest_filter=-A.*"));
+  for (const char* arguments :
+       {"-k a", "-k 'a or nothing'", "-k a -m 'not slow'", "; cases --gtest_filter=A.*"})
+    EXPECT_THAT(of(arguments), testing::IsEmpty()) << arguments;
+}
+
 TEST(WorkflowWaivers, IncludeJoinedOptionsAndInheritedVariables) {
   EXPECT_THAT(workflow_waivers(R"(env:
   A_TOLERANCE: 1

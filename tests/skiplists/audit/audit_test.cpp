@@ -64,16 +64,14 @@ class Audit : public ::testing::Test {
 };
 
 TEST_F(Audit, ReportsThatAnExactRuleIsGone) {
-  project.write("test/test_x.py", "def test_a(): pass\n");
-  const std::string exact =
-      "tests: test/test_x.py, action: tolerance, tolerance: exact, class: numeric-drift";
+  const std::string exact = "tests: ab, action: tolerance, tolerance: exact, class: numeric-drift";
   rules({exact + ", arch: [gfx942, gfx950]"});
   project.commit("Tighten", "first", "2024-01-01");
   const Outcome unchanged = audit({"--base", "HEAD"});
   EXPECT_EQ(unchanged.status, 0) << unchanged;
   EXPECT_THAT(unchanged.out, Not(HasSubstr("new-waiver")));
   rules({exact + ", arch: [gfx942]"});
-  EXPECT_THAT(against_base(), HasSubstr("drops the `exact` rule for test/test_x.py"));
+  EXPECT_THAT(against_base(), HasSubstr("drops the `exact` rule for ab"));
 }
 
 TEST_F(Audit, ListsEveryKindOfWaiverWithItsOrigin) {
@@ -151,6 +149,27 @@ TEST_F(Audit, AProbingRunGivesTheEvidenceToRemoveASkip) {
   EXPECT_THAT(project.wavecheck({"explain", "a", "--arch", "gfx942"}).out, HasSubstr("No rule names it."));
 }
 
+TEST_F(Audit, FixLeavesAStaleRuleThatShieldsATestFromALaxerOne) {
+  rules({"tests: 'a*', arch: gfx942, action: skip", "tests: a, arch: gfx942, action: xfail, class: timeout"});
+  const std::string before = project.read("skiplists/s.yaml");
+  run("gfx942", {{.id = "a", .status = Status::Xpass}});
+  EXPECT_THAT(audit({"--fix"}).out, HasSubstr("the skip at skiplists/s.yaml:3 would take over; add a to"));
+  EXPECT_EQ(project.read("skiplists/s.yaml"), before);
+  EXPECT_THAT(findings(), ElementsAre("stale warning skiplists/s.yaml:4"));
+  // Nothing is left to take over once both are stale.
+  run("gfx942", {probed("ab", Status::Pass)});
+  EXPECT_THAT(audit({"--fix"}).out, HasSubstr("2 rules fixed"));
+}
+
+TEST_F(Audit, FixDoesNotCountOnARuleThatItRemovesToo) {
+  rules({"tests: '*', arch: gfx942, action: skip", "tests: 'a*', arch: gfx942, action: xfail, class: timeout",
+         "tests: a, arch: gfx942, action: xfail, class: timeout"});
+  run("gfx942", {{.id = "a", .status = Status::Xpass}, {.id = "ab", .status = Status::Xpass}});
+  audit({"--fix"});
+  for (const char* id : {"a", "ab"})
+    EXPECT_EQ(project.wavecheck({"explain", id, "--arch", "gfx942", "--json"}).json()["action"], "xfail");
+}
+
 TEST_F(Audit, ProposesANarrowerRule) {
   rules({"tests: 'a*', arch: rocm, action: xfail, class: timeout"});
   run("gfx942", {{.id = "a", .status = Status::Xfail}, {.id = "ab", .status = Status::Xpass}});
@@ -184,6 +203,20 @@ TEST_F(Audit, FindsSlackAndVacuousTolerances) {
               ElementsAre("slack warning skiplists/s.yaml:3", "vacuous error skiplists/s.yaml:3"));
   EXPECT_EQ(audit({"--fix"}).status, 0);
   EXPECT_THAT(project.read("skiplists/s.yaml"), HasSubstr("tolerance: {rtol: 0.002, atol: 0.02}"));
+  EXPECT_THAT(findings(), IsEmpty());
+}
+
+TEST_F(Audit, AVacuousToleranceThatFixTightensStaysAsAWarning) {
+  rules({"tests: a, arch: gfx942, action: tolerance, tolerance: {rtol: 1, atol: 10}"});
+  run("gfx942", {measured(Tolerance::close(1, 10), 0.001, 1, true)});
+  EXPECT_THAT(findings_of(audit({"--fix", "--json"})), ElementsAre("vacuous warning skiplists/s.yaml:3"));
+}
+
+TEST_F(Audit, ARuleNoTighterThanAVacuousBudgetIsVacuous) {
+  run("gfx942", {measured(Tolerance::close(1, 10), 0.9, 1, true)});
+  rules({"tests: a, arch: gfx942, action: tolerance, tolerance: {rtol: 1, atol: 11}"});
+  EXPECT_THAT(findings(), ElementsAre("vacuous error skiplists/s.yaml:3"));
+  rules({"tests: a, arch: gfx942, action: tolerance, tolerance: {rtol: 0.5, atol: 9}"});
   EXPECT_THAT(findings(), IsEmpty());
 }
 
