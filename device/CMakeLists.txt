@@ -1,4 +1,4 @@
-wavecheck_folder(device EXCLUDE "emulator/" USES support model LINKS ZLIB::ZLIB PkgConfig::libzstd)
+wavecheck_folder(device EXCLUDE "emulator/" USES support model LINKS ZLIB::ZLIB PkgConfig::libzstd PkgConfig::re2)
 
 file(GLOB_RECURSE kernel_headers CONFIGURE_DEPENDS compiler/include/*.h)
 wavecheck_embed(wavecheck_device kernel_headers ${CMAKE_CURRENT_SOURCE_DIR}/compiler/include ${kernel_headers})

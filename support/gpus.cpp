@@ -15,20 +15,24 @@
 namespace wavecheck {
 namespace {
 
+constexpr std::string_view kKfdSeparators = " \t";
+
 /// A driver's file of one "key<separator>value" a line. It is empty if unreadable, as is that of a GPU which
 /// the device cgroup denies.
 class DriverProperties {
  public:
-  DriverProperties(const fs::path& file, char separator) {
+  DriverProperties(const fs::path& file, std::string_view separators) {
     std::string text;
     try {
       text = read_file(file);
     } catch (const InputError&) {
       return;
     }
-    for (const std::string_view line : split_lines(text)) {
-      const std::size_t end = line.find(separator);
-      if (end != std::string_view::npos) values_.emplace(line.substr(0, end), trim(line.substr(end + 1)));
+    for (std::string_view line : split_lines(text)) {
+      line = trim(line);
+      const std::size_t end = line.find_first_of(separators);
+      if (end != std::string_view::npos)
+        values_.emplace(trim(line.substr(0, end)), trim(line.substr(end + 1)));
     }
   }
 
@@ -64,7 +68,7 @@ Gpu kfd_gpu(const fs::path& node, const DriverProperties& properties) {
   }
   if (const std::uint64_t id = properties.number("unique_id")) gpu.uuid = fmt::format("GPU-{:016x}", id);
   for (const auto& [number, bank] : numbered_entries(node / "mem_banks")) {
-    gpu.memory_bytes += DriverProperties(bank / "properties", ' ').number("size_in_bytes");
+    gpu.memory_bytes += DriverProperties(bank / "properties", kKfdSeparators).number("size_in_bytes");
   }
   gpu.compute_units =
       properties.number("simd_count") / std::max<std::uint64_t>(properties.number("simd_per_cu"), 1);
@@ -77,7 +81,7 @@ std::vector<Gpu> kfd_gpus(const fs::path& root) {
   if (nodes.empty()) nodes = numbered_entries(root / "sys/devices/virtual/kfd/kfd/topology/nodes");
   std::vector<Gpu> gpus;
   for (const auto& [number, node] : nodes) {
-    const DriverProperties properties(node / "properties", ' ');
+    const DriverProperties properties(node / "properties", kKfdSeparators);
     // A container sees the whole topology but only its own GPUs' render nodes.
     const fs::path render_node =
         root / fmt::format("dev/dri/renderD{}", properties.number("drm_render_minor"));
@@ -97,7 +101,7 @@ std::string nvidia_product(const std::string& model) {
 std::vector<Gpu> nvidia_gpus(const fs::path& root) {
   std::map<std::int64_t, DriverProperties> by_minor;
   for (const fs::path& file : expand_glob(root, "proc/driver/nvidia/gpus/*/information")) {
-    const DriverProperties properties(root / file, ':');
+    const DriverProperties properties(root / file, ":");
     by_minor.emplace(properties.number("Device Minor"), properties);
   }
   std::vector<Gpu> gpus;

@@ -78,13 +78,6 @@ std::string target_processor(const Json& metadata) {
   return target.substr(start, target.find(':', start) - start);
 }
 
-bool processor_serves(std::string_view processor, const Arch& arch) {
-  if (processor == "gfx9-4-generic") return arch.name == "gfx942" || arch.name == "gfx950";
-  if (processor == "gfx11-generic") return arch.name == "gfx1100";
-  if (processor == "gfx12-generic") return arch.name == "gfx1201";
-  return processor == arch.name;
-}
-
 }  // namespace
 
 CodeObject::CodeObject(std::span<const std::byte> bytes, const Arch& arch) : elf_(unbundle(bytes, arch)) {

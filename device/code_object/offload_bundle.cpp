@@ -65,6 +65,7 @@ std::vector<std::byte> extract_bundle_entry(std::span<const std::byte> bundle, c
   BundleCursor cursor{bundle, kBundleMagic.size()};
   std::vector<std::string> targets;
   std::span<const std::byte> chosen;
+  std::pair<bool, bool> chosen_rank;
   for (auto entries = cursor.next<std::uint64_t>(); entries > 0; --entries) {
     const auto offset = cursor.next<std::uint64_t>();
     const auto size = cursor.next<std::uint64_t>();
@@ -76,9 +77,12 @@ std::vector<std::byte> extract_bundle_entry(std::span<const std::byte> bundle, c
     const std::size_t target_at = id.find("gfx");
     if (target_at == std::string_view::npos) continue;
     targets.emplace_back(id.substr(target_at));
-    // Servers run with XNACK off, so that variant wins where there are several.
-    const bool preferred = chosen.empty() || contains(id, "xnack-");
-    if (split(targets.back(), ':').front() == arch.name && preferred) chosen = contents;
+    const std::string_view processor = split(targets.back(), ':').front();
+    // The arch's own code wins over generic code. Servers run with XNACK off, so that variant comes next.
+    const std::pair rank(processor == arch.name, contains(id, "xnack-"));
+    if (!processor_serves(processor, arch) || (!chosen.empty() && rank <= chosen_rank)) continue;
+    chosen = contents;
+    chosen_rank = rank;
   }
   if (chosen.empty()) {
     throw InputError(fmt::format("the offload bundle has no code for {}; it holds: {}", arch.name,
@@ -88,6 +92,13 @@ std::vector<std::byte> extract_bundle_entry(std::span<const std::byte> bundle, c
 }
 
 }  // namespace
+
+bool processor_serves(std::string_view processor, const Arch& arch) {
+  if (processor == "gfx9-4-generic") return arch.name == "gfx942" || arch.name == "gfx950";
+  if (processor == "gfx11-generic") return arch.name == "gfx1100";
+  if (processor == "gfx12-generic") return arch.name == "gfx1201";
+  return processor == arch.name;
+}
 
 std::vector<std::byte> unbundle(std::span<const std::byte> bytes, const Arch& arch) {
   std::vector<std::byte> expanded;

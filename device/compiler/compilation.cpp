@@ -7,6 +7,8 @@
 #include <set>
 
 #include "device/compiler/compile_cache.hpp"
+#include "device/compiler/header_search.hpp"
+#include "device/compiler/response_files.hpp"
 #include "support/digest.hpp"
 #include "support/environment.hpp"
 #include "support/escape.hpp"
@@ -26,7 +28,8 @@ struct SortedFlags {
 };
 
 SortedFlags sort_flags(const Compilation& job) {
-  constexpr std::string_view kOptions[] = {"-I", "-isystem", "-iquote"};
+  constexpr std::string_view kOptions[] = {
+      "-I", "-isystem", "-iquote", "-idirafter", "--include-directory", "--include-path"};
   SortedFlags sorted;
   for (std::size_t i = 0; i < job.flags.size(); ++i) {
     const std::string& flag = job.flags[i];
@@ -36,11 +39,26 @@ SortedFlags sort_flags(const Compilation& job) {
       sorted.others.push_back(flag);
     } else {
       const bool apart = flag == *option && i + 1 < job.flags.size();
-      sorted.include_folders.push_back(job.directory /
-                                       (apart ? job.flags[++i] : flag.substr(option->size())));
+      const std::string folder = apart ? job.flags[++i] : flag.substr(option->size());
+      sorted.include_folders.push_back(job.directory / folder.substr(folder.starts_with('=') ? 1 : 0));
     }
   }
   return sorted;
+}
+
+/// The user's folders in which the compiler looks for a header, whichever file includes it.
+std::vector<fs::path> searched_folders(const Compilation& job) {
+  std::vector<fs::path> folders = sort_flags(job).include_folders;
+  for (const char* variable : {"CPATH", "CPLUS_INCLUDE_PATH"}) {
+    const std::string list = environment_variable(variable).value_or("");
+    if (list.empty()) continue;
+    for (const std::string_view folder : split(list, ':')) folders.push_back(job.directory / folder);
+  }
+  const auto forces_a_header = [](const std::string& flag) {
+    return flag.starts_with("-include") || flag.starts_with("-imacros") || flag.starts_with("--pre-include");
+  };
+  if (std::ranges::any_of(job.flags, forces_a_header)) folders.push_back(job.directory);
+  return folders;
 }
 
 /// Whether one of the folders has a header, such as `cmath` or `hip/hip_runtime.h`, of the same name as one
@@ -85,11 +103,17 @@ fs::path place_kernel_headers(const fs::path& spare) {
   return folder;
 }
 
-/// Everything but files that decides what the compiler makes of a text.
+/// Everything but the source and its headers that decides what the compiler makes of a text.
 Digest digest_of_settings(const Compilation& job) {
   Digest digest;
   digest.add(fingerprint(job.toolchain)).add(kernel_headers_digest());
   for (const std::string& word : compile_command(job.toolchain, *job.arch, "", job.flags)) digest.add(word);
+  // The compiler does not report a file that it reads for a flag, such as --config or --options-file.
+  for (const std::string& flag : job.flags) {
+    const fs::path file = job.directory / flag.substr(flag.find('=') + 1);
+    std::error_code ignored;
+    if (!flag.starts_with("-D") && fs::is_regular_file(file, ignored)) digest.add(read_file(file));
+  }
   for (const char* variable :
        {"CPATH", "CPLUS_INCLUDE_PATH", "HIP_PATH", "HIP_DEVICE_LIB_PATH", "CCC_OVERRIDE_OPTIONS",
         "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "NVCC_CCBIN"}) {
@@ -138,10 +162,8 @@ class CompilerRun {
   std::string compile(const CompileCacheEntry& entry) {
     if (!compile_with_prelude()) invoke(job_.unit, {});
     std::string output = read_file(folder_ / "output");
-    std::vector<fs::path> folders = sort_flags(job_).include_folders;
-    folders.push_back(job_.source.parent_path());
     inputs_.insert(job_.source);
-    entry.store(output, with_shadows(folders), folder_ / "started");
+    entry.store(output, watched_paths(searched_folders(job_)), folder_ / "started");
     return output;
   }
 
@@ -178,7 +200,7 @@ class CompilerRun {
       invoke_on(headers_ / "wavecheck/prelude.h",
                 {"-S", "-Xclang", "-emit-pch", "-Xclang", "-fno-pch-timestamp"});
       write_file(file, read_file(folder_ / "output"));
-      entry.store(join({inputs_.begin(), inputs_.end()}, "\n"), with_shadows({}), folder_ / "started");
+      entry.store(join({inputs_.begin(), inputs_.end()}, "\n"), watched_paths({}), folder_ / "started");
       prune_preludes(file.parent_path());
     }
     inputs.merge(inputs_);
@@ -227,16 +249,15 @@ class CompilerRun {
     return command;
   }
 
-  /// The inputs that are not ours, and the places in `folders` where a new header would replace one.
-  std::vector<fs::path> with_shadows(const std::vector<fs::path>& folders) const {
-    const auto places = shadowing_places({inputs_.begin(), inputs_.end()}, folders,
-                                         {headers_ / "amd", headers_ / "cuda_on_amd", headers_ / "nvidia"});
-    std::set<fs::path> all(places.begin(), places.end());
-    for (const fs::path& input : inputs_) {
-      if (!input.native().starts_with(folder_.native()) &&
-          !input.native().starts_with(headers_.parent_path().native()))
-        all.insert(input);
-    }
+  /// The inputs and the places where a new header would count, apart from our own.
+  std::vector<fs::path> watched_paths(const std::vector<fs::path>& folders) const {
+    std::set<fs::path> all = places_searched(
+        {inputs_, folders, {headers_ / "amd", headers_ / "cuda_on_amd", headers_ / "nvidia"}, job_.flags});
+    all.insert(inputs_.begin(), inputs_.end());
+    std::erase_if(all, [&](const fs::path& path) {
+      return path.native().starts_with(folder_.native()) ||
+             path.native().starts_with(headers_.parent_path().native());
+    });
     return {all.begin(), all.end()};
   }
 
@@ -249,7 +270,8 @@ class CompilerRun {
 
 }  // namespace
 
-CompiledCode run_compilation(const Compilation& job) {
+CompiledCode run_compilation(Compilation job) {
+  job.flags = expand_response_files(job.flags, job.directory);
   // The folder counts: line tables and __FILE__ hold absolute paths, and findings must name this very copy.
   const CompileCacheEntry entry(digest_of_settings(job).add(job.unit).add(job.directory.native()).hex());
   if (auto bytes = entry.load()) return {.bytes = std::move(*bytes), .cached = true};

@@ -23,6 +23,6 @@ struct Compilation {
 };
 
 /// The compiler's output, from the cache if it is there. The symbols are left empty.
-CompiledCode run_compilation(const Compilation& job);
+CompiledCode run_compilation(Compilation job);
 
 }  // namespace wavecheck

@@ -6,7 +6,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <set>
 
 #include "support/cache_file.hpp"
 #include "support/digest.hpp"
@@ -18,7 +17,7 @@ namespace wavecheck {
 namespace {
 
 // An entry is the digest of the inputs, their paths a line each, an empty line, and the output.
-constexpr std::string_view kEntryVersion = "kernel 1";
+constexpr std::string_view kEntryVersion = "kernel 2";
 
 std::string digest_of_files(const std::vector<fs::path>& files) {
   Digest digest;
@@ -54,25 +53,6 @@ std::vector<fs::path> parse_dependency_file(std::string_view text) {
   }
   std::erase(words, "");
   return {words.begin(), words.end()};
-}
-
-std::vector<fs::path> shadowing_places(const std::vector<fs::path>& headers,
-                                       const std::vector<fs::path>& folders,
-                                       const std::vector<fs::path>& system_folders) {
-  std::set<std::string> names;
-  for (const auto* roots : {&folders, &system_folders}) {
-    for (const fs::path& root : *roots) {
-      const std::string prefix = root / "";
-      for (const fs::path& header : headers) {
-        if (header.native().starts_with(prefix)) names.insert(header.native().substr(prefix.size()));
-      }
-    }
-  }
-  std::vector<fs::path> places;
-  for (const fs::path& folder : folders) {
-    for (const std::string& name : names) places.push_back(folder / name);
-  }
-  return places;
 }
 
 CompileCacheEntry::CompileCacheEntry(const std::string& key) : file_(cache_directory() / "kernels" / key) {

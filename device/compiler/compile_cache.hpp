@@ -12,12 +12,6 @@ namespace wavecheck {
 /// The prerequisites of the rule that a compiler writes for -MD.
 std::vector<fs::path> parse_dependency_file(std::string_view text);
 
-/// Where a header would take the place of one of `headers` if someone created it: each of their names, as
-/// it may have been included through `folders` or `system_folders`, in each of `folders`.
-std::vector<fs::path> shadowing_places(const std::vector<fs::path>& headers,
-                                       const std::vector<fs::path>& folders,
-                                       const std::vector<fs::path>& system_folders);
-
 /// The cached output of one compiler command. While it lives, other processes that want the same entry wait,
 /// and then find the work done. A cache that cannot be read or written only costs time.
 class CompileCacheEntry {

@@ -57,7 +57,7 @@ CompiledCode compile_source(const CompileRequest& request, const Arch& arch) {
   if (request.omit_host_code)
     compilation.flags.insert(compilation.flags.begin(), "-I" + source.parent_path().string());
   try {
-    return run_compilation(compilation);
+    return run_compilation(std::move(compilation));
   } catch (const CompileError& failure) {
     if (failure.first_file().ends_with(kKernelNameLabel))
       throw InputError(fmt::format("the source has no such kernel:\n{}", failure.what()));

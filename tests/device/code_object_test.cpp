@@ -22,11 +22,12 @@ std::string little_endian(Word word) {
   return {reinterpret_cast<const char*>(&word), sizeof word};
 }
 
-std::string bundle_of_both_archs() {
-  std::string header = "__CLANG_OFFLOAD_BUNDLE__" + little_endian<std::uint64_t>(2);
+/// Each entry is a label and the arch of the sample under it.
+std::string bundle_of(const std::vector<std::pair<std::string, std::string>>& entries) {
+  std::string header = "__CLANG_OFFLOAD_BUNDLE__" + little_endian<std::uint64_t>(entries.size());
   std::string contents;
-  for (const std::string arch : {"gfx942", "gfx950"}) {
-    const std::string id = "hipv4-amdgcn-amd-amdhsa--" + arch;
+  for (const auto& [label, arch] : entries) {
+    const std::string id = "hipv4-amdgcn-amd-amdhsa--" + label;
     header += little_endian(4096 + contents.size()) + little_endian(sample_object(arch).size()) +
               little_endian(id.size()) + id;
     contents += sample_object(arch);
@@ -34,6 +35,8 @@ std::string bundle_of_both_archs() {
   header.resize(4096);
   return header + contents;
 }
+
+std::string bundle_of_both_archs() { return bundle_of({{"gfx942", "gfx942"}, {"gfx950", "gfx950"}}); }
 
 TEST(CodeObject, GivesTheKernelsMetadata) {
   const KernelMetadata kernel = parse_for(sample_object("gfx942")).kernel("add");
@@ -57,6 +60,13 @@ TEST(CodeObject, ComesOutOfABundleCompressedOrNot) {
     EXPECT_EQ(input_error_of([&] { parse_for(bytes, "gfx90a"); }),
               "the offload bundle has no code for gfx90a; it holds: gfx942, gfx950");
   }
+}
+
+TEST(CodeObject, AGenericEntryServesItsArchsThatHaveNoneOfTheirOwn) {
+  const std::string bundle = bundle_of({{"gfx9-4-generic:xnack-", "gfx942"}, {"gfx950", "gfx950"}});
+  for (const char* arch : {"gfx942", "gfx950"})
+    EXPECT_EQ(text_of(parse_for(bundle, arch).elf()), sample_object(arch));
+  EXPECT_THAT(input_error_of([&] { parse_for(bundle, "gfx90a"); }), HasSubstr("no code for gfx90a"));
 }
 
 TEST(CodeObject, RefusesAnotherArchAndOtherFiles) {

@@ -74,6 +74,34 @@ TEST_F(Compiler, CompilesAgainOnlyWhenAHeaderOrAFlagChanges) {
   EXPECT_EQ(size_and_cached(), std::pair(300U, false));
 }
 
+TEST_F(Compiler, CompilesAgainWhenAHeaderAppearsWhereOneWasLookedFor) {
+  files_.write("kernel file.cu", replace_all(kSizedByHeader, "size.h", "ops/op.h"));
+  files_.write("ops/op.h",
+               "#if __has_include(\"tuning.h\")\n#define SIZE 400\n#else\n#include \"size.h\"\n#endif\n");
+  files_.write("common/size.h", "#define SIZE 100\n");
+  const std::vector<std::string> flags = {"-I./rocm", "-I./common"};
+  EXPECT_EQ(size_and_cached(flags), std::pair(100U, false));
+  for (const char* unrelated : {"results.json", "ops/cuda.safetensors", "rocm/other.h"})
+    files_.write(unrelated, "");
+  EXPECT_EQ(size_and_cached(flags), std::pair(100U, true));
+  for (const auto& [header, size] :
+       {std::pair("rocm/size.h", 200U), {"ops/size.h", 300U}, {"ops/tuning.h", 400U}}) {
+    files_.write(header, "#define SIZE " + std::to_string(size) + "\n");
+    EXPECT_EQ(size_and_cached(flags), std::pair(size, false)) << header;
+  }
+}
+
+TEST_F(Compiler, CompilesAgainWhenAFileOfFlagsChanges) {
+  files_.write("kernel file.cu", kSizedByHeader);
+  files_.write("size.h", "");
+  files_.write("flags.rsp", "@size.rsp");
+  for (const unsigned size : {100U, 200U}) {
+    files_.write("size.rsp", "-DSIZE=" + std::to_string(size));
+    EXPECT_EQ(size_and_cached({"@flags.rsp"}), std::pair(size, false));
+    EXPECT_EQ(size_and_cached({"@flags.rsp"}), std::pair(size, true));
+  }
+}
+
 TEST_F(Compiler, ACopyOfAFolderGetsLineTablesThatNameTheCopy) {
   for (const char* folder : {"original", "copy"}) {
     const fs::path source =

@@ -36,6 +36,15 @@ TEST_F(KfdTree, ListsUsableGpusInNodeOrder) {
   EXPECT_EQ(gpus[3].uuid, "GPU-fedcba9876543210");
 }
 
+TEST_F(KfdTree, TakesAnySpacingInItsProperties) {
+  write(nodes + "0/properties", "\tsimd_count\t0\n\tdrm_render_minor\t128\n");
+  write(nodes + "2/properties",
+        "  simd_count\t1216\r\n\tgfx_target_version   90402 \ndrm_render_minor \t128\n");
+  const std::vector<Gpu> gpus = installed_gpus(path());
+  ASSERT_EQ(gpus.size(), 4U);
+  EXPECT_EQ(gpus[0].arch, "gfx942");
+}
+
 TEST_F(KfdTree, StacksTheVisibilityVariables) {
   EXPECT_EQ(visible({}), "0123");
   EXPECT_EQ(visible({.rocr = "2,3", .hip = "1"}), "3");
