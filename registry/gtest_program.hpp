@@ -13,10 +13,21 @@ namespace wavecheck {
 /// The entry's variables, less the inherited ones with which GoogleTest would drop, repeat or hide cases.
 EnvironmentChanges gtest_environment(const Entry& entry);
 
-/// The full case names in what --gtest_list_tests printed, which may hold other output too.
-std::vector<std::string> parse_gtest_listing(std::string_view listing);
+/// Without colour codes, and without spaces or a CR at the end of a line, as a terminal or a wrapper may add.
+std::string plain_console_text(std::string_view text);
 
-/// Asks the program. One that fails to list, or has no case, is an InputError.
+struct GtestListing {
+  std::vector<std::string> names;  // in full
+  std::string orphan;              // the first case whose suite other output has hidden
+};
+
+/// Reads what --gtest_list_tests printed, which may hold other output too.
+GtestListing parse_gtest_listing(std::string_view listing);
+
+/// The full case names in what --gtest_list_tests wrote for --gtest_output=json. None if it is damaged.
+std::vector<std::string> parse_gtest_json_listing(std::string_view json);
+
+/// Asks the program. One that fails to list, has no case or garbles its listing is an InputError.
 std::vector<std::string> list_gtest_cases(const fs::path& root, const std::string& program,
                                           const Entry& entry);
 

@@ -97,8 +97,9 @@ class GtestSession : public Session {
   static bool ran_to_its_end(const ProcessEnd& end) { return end.exit_code == 1 && !end.timed_out; }
   bool is_in_case() const { return current_ && current_->result.status == Status::NotRun; }
 
-  bool on_marker(std::string_view tag, std::string_view rest) {
+  bool on_marker(std::string_view tag, std::string_view printed) {
     if (context_.listener.is_stopping()) return false;
+    const std::string rest = plain_console_text(printed);
     if (const auto verdict = parse_gtest_verdict(tag, rest)) return on_verdict(*verdict);
     if (tag == kGtestRunTag) forks_.began(rest);
     // The case runs another GoogleTest program, or prints what looks like one.

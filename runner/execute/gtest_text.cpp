@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "registry/gtest_program.hpp"
 #include "support/json.hpp"
 #include "support/text.hpp"
 
@@ -10,6 +11,10 @@ namespace {
 
 constexpr std::string_view kGtestFailure = ": Failure\n";
 constexpr std::string_view kGtestSkip = ": Skipped\n";
+
+bool has_gtest_heading(std::string_view output, std::string_view heading) {
+  return contains(output, trim(heading)) && contains(plain_console_text(output), heading);
+}
 
 std::optional<Status> status_of_gtest_tag(std::string_view tag) {
   if (tag == "[       OK ]") return Status::Pass;
@@ -61,11 +66,12 @@ std::optional<GtestVerdict> parse_gtest_verdict(std::string_view tag, std::strin
   return GtestVerdict{*status, rest.substr(0, std::min(open, rest.find(", where "))), *milliseconds / 1000};
 }
 
-bool has_gtest_failure(std::string_view output) { return contains(output, kGtestFailure); }
-bool has_gtest_skip(std::string_view output) { return contains(output, kGtestSkip); }
+bool has_gtest_failure(std::string_view output) { return has_gtest_heading(output, kGtestFailure); }
+bool has_gtest_skip(std::string_view output) { return has_gtest_heading(output, kGtestSkip); }
 
 void explain_gtest_result(Result& result) {
-  const std::string_view output = result.output;
+  const std::string plain = plain_console_text(result.output);
+  const std::string_view output = plain;
   const std::string_view heading = result.status == Status::Skip ? kGtestSkip : kGtestFailure;
   const std::size_t found = output.find(heading);
   if (found == std::string_view::npos) return;

@@ -234,5 +234,29 @@ TEST_F(GtestRun, MovesTheRestOfABatchOffADeadGpu) {
   EXPECT_EQ(result("cases::Gpu.After").output, "sees 1");
 }
 
+TEST_F(GtestRun, ReadsAProgramWhoseOutputAWrapperDecorates) {
+  const std::vector<std::string> cases = {"*::Basic.Passes", "*::Basic.Fails", "*::BrokenSetUp.First",
+                                          "--jobs=1"};
+  entries({"{kind: gtest, path: wrapped, suite: unit}"});
+  for (const std::string edit :
+       {"1s/^/Initializing HIP... /", "s/$/\\r/", "s/$/ /", "s/.*/\\x1b[32m&\\x1b[0m/"}) {
+    fs::permissions(
+        write("wrapped", "#!/bin/bash\nset -o pipefail\n./cases \"$@\" | sed -u '" + edit + "'\n"),
+        fs::perms::owner_all);
+    EXPECT_EQ(run_tests(cases).status, 1) << edit;
+    EXPECT_EQ(statuses(), (Statuses{{"wrapped::Basic.Passes", "pass"},
+                                    {"wrapped::Basic.Fails", "fail unknown"},
+                                    {"wrapped::BrokenSetUp.First", "fail unknown"}}))
+        << edit;
+    EXPECT_THAT(result("wrapped::Basic.Fails").location.file, testing::EndsWith("misbehaving.cpp")) << edit;
+  }
+}
+
+TEST_F(GtestRun, ListsOnlyWhatTheEntrysOwnFilterLeaves) {
+  use_misbehaving("args: [--gtest_filter=Basic.Passes]");
+  EXPECT_EQ(run_tests().status, 0);
+  EXPECT_EQ(statuses(), (Statuses{{"cases::Basic.Passes", "pass"}}));
+}
+
 }  // namespace
 }  // namespace wavecheck::test
