@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "conformance/recipe/server_check.hpp"
 #include "support/text.hpp"
 
 namespace wavecheck::recipe {
@@ -21,11 +22,13 @@ std::vector<Finding> check_own_rules(const std::vector<Flag>& flags, const Recip
   }
   for (const Flag& pattern : table.with_main_names(recipe.forbidden)) {
     for (const Flag& flag : flags) {
-      if (fits(flag, pattern)) {
+      if (fits_in_part(flag, pattern)) {
         findings.push_back({"unsupported-flag", Severity::Error,
                             fmt::format("the recipe forbids {}", to_string(flag)), flag.location});
+      } else if (hides_value_from(flag, pattern)) {
+        findings.push_back(unreadable_value(flag, Severity::Error));
       } else if (abbreviates(flag.name, pattern.name) && !table.knows(flag) &&
-                 fits({pattern.name, flag.value}, pattern)) {
+                 fits_in_part({pattern.name, flag.value}, pattern)) {
         findings.push_back(
             {"unsupported-flag", Severity::Warning,
              fmt::format("{} may be short for {}, which the recipe forbids", flag.name, pattern.name),
@@ -68,6 +71,14 @@ Topology check_commands(CheckedRecipe& checked, const FlagTable& table) {
     if (!first) first = topology;
   }
   return first.value_or(Topology{});
+}
+
+void check_servers(CheckedRecipe& checked, const FlagTable& table) {
+  const Recipe& recipe = checked.recipe;
+  const std::vector<Flag> flags =
+      recipe.commands.empty() ? std::vector<Flag>() : table.with_main_names(recipe.commands.front().flags);
+  for (const Row& row : checked.speed)
+    std::ranges::move(check_server(row.server, flags, recipe, table), std::back_inserter(checked.findings));
 }
 
 void check_revisions(CheckedRecipe& checked) {
@@ -145,6 +156,7 @@ CheckedRecipe check_recipe(Recipe recipe, const FlagTable& table) {
     checked.speed.push_back(measure_speed(run, checked.recipe, topology, checked.findings));
   for (const Run& run : checked.recipe.accuracy)
     checked.accuracy.push_back(measure_accuracy(run, checked.recipe, checked.findings));
+  check_servers(checked, table);
   check_revisions(checked);
   for (const Gate& gate : checked.recipe.gates) check_gate(gate, checked);
   check_verified(checked);

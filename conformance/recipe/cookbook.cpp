@@ -95,10 +95,8 @@ Recipe recipe_of_cell(const Json& cell, const fs::path& config, const fs::path& 
   for (const Json& command : cell.at("commands")) {
     ServerCommand& composed =
         recipe.commands.emplace_back(ServerCommand{command.at("overlay").get<std::string>()});
-    for (const Json& word : command.at("words")) {
-      std::ranges::move(parse_flags(word.get<std::string>(), recipe.location),
-                        std::back_inserter(composed.flags));
-    }
+    for (const Json& word : command.at("words"))
+      append_flags(composed.flags, word.get<std::string>(), recipe.location);
   }
   if (!cell.at("benchmark").is_null()) add_runs(recipe, cell.at("benchmark"), benchmarks);
   return recipe;

@@ -1,10 +1,12 @@
 #include "conformance/recipe/evidence.hpp"
 
 #include <fmt/core.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 #include <cmath>
 
+#include "support/escape.hpp"
 #include "support/json.hpp"
 #include "support/text.hpp"
 
@@ -144,6 +146,18 @@ RequestDetails details_of(const Record& record) {
   return details;
 }
 
+std::vector<Flag> server_settings_of(const Record& record) {
+  std::vector<Flag> settings;
+  if (!record.at("server_info").is_object()) return settings;
+  for (const auto& item : record.at("server_info").items()) {
+    const Json& value = item.value();
+    if (value.is_null() || value.is_structured()) continue;
+    settings.push_back({"--" + replace_all(item.key(), "_", "-"),
+                        value.is_string() ? value.get<std::string>() : dump_json(value), record.location()});
+  }
+  return settings;
+}
+
 SpeedResult speed_result_of(const Record& record) {
   SpeedResult result{record.location(), record.text("tag"), record.optional_count("max_concurrency")};
   const std::string dataset = record.text("dataset_name");
@@ -152,7 +166,7 @@ SpeedResult speed_result_of(const Record& record) {
     result.input_len = record.optional_count("random_input_len");
     result.output_len = record.optional_count("random_output_len");
   }
-  result.tp_size = record.optional_count("server_info/tp_size");
+  result.server = server_settings_of(record);
   result.completed = record.count("completed");
   result.input_tokens = record.count("total_input_tokens");
   result.output_tokens = record.count("total_output_tokens");
@@ -180,18 +194,23 @@ AccuracyResult accuracy_result_of(const Record& record) {
 
 /// few_shot_gsm8k only prints its result.
 std::vector<AccuracyResult> printed_accuracies(const fs::path& path, const std::string& text) {
+  // A progress bar or a logger's prefix may come first, but not a word ("Baseline Accuracy") or a quote.
+  static const RE2 printed(R"((?:^|[^a-z"' ]) *(?:Accuracy|Score): +(\S*))");
   std::vector<AccuracyResult> results;
   int number = 0;
   for (const std::string_view line : split_lines(text)) {
     ++number;
-    if (!line.starts_with("Accuracy: ") && !line.starts_with("Score: ")) continue;
-    const std::string_view digits = trim(line.substr(line.find(' ')));
-    const auto score = parse_number(digits);
-    if (!score || !(*score >= 0 && *score <= 1) || digits.size() < 5) {
-      throw InputError({path.string(), number},
-                       "expected a fraction with three decimals; is the output cut short?");
+    if (!contains(line, "Accuracy:") && !contains(line, "Score:")) continue;
+    const std::string plain = printable(line);
+    re2::StringPiece rest(plain);
+    for (std::string digits; RE2::FindAndConsume(&rest, printed, &digits);) {
+      const auto score = parse_number(digits);
+      if (!score || !(*score >= 0 && *score <= 1) || digits.size() < 5) {
+        throw InputError({path.string(), number},
+                         "expected a fraction with three decimals; is the output cut short?");
+      }
+      results.push_back({{path.string(), number}, *score, digits.size() == 5});
     }
-    results.push_back({{path.string(), number}, *score, digits.size() == 5});
   }
   if (results.empty())
     throw InputError({path.string()}, "neither JSON nor output with an 'Accuracy:' or 'Score:' line");

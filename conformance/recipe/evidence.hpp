@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "conformance/recipe/flags.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
 
@@ -34,7 +35,7 @@ struct SpeedResult {
   std::optional<int> concurrency;
   std::optional<int> input_len;  // set if every request was to have this length
   std::optional<int> output_len;
-  std::optional<int> tp_size;  // of the server
+  std::vector<Flag> server;  // its settings, named as options
   std::int64_t completed = 0;
   std::int64_t input_tokens = 0;
   std::int64_t output_tokens = 0;

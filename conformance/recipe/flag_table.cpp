@@ -60,8 +60,7 @@ void FlagTable::read(const YamlNode& file) {
 /// The flags that the patterns name in full become known.
 std::vector<Flag> FlagTable::read_patterns(const YamlNode& list) {
   std::vector<Flag> patterns;
-  for (const YamlNode& node : list.one_or_many())
-    std::ranges::move(parse_flags(node.text(), node.location()), std::back_inserter(patterns));
+  for (const YamlNode& node : list.one_or_many()) append_patterns(patterns, node.text(), node.location());
   if (patterns.empty()) list.fail("expected an --option or NAME=value");
   for (const Flag& pattern : patterns) {
     for (const std::string_view name : split(pattern.name, '|')) {
@@ -89,6 +88,10 @@ std::vector<Flag> FlagTable::with_main_names(std::vector<Flag> flags) const {
 }
 
 std::optional<Finding> FlagTable::check_spelling(const Flag& flag) const {
+  if (flag.name.find_first_of("$`") != std::string::npos) {
+    return Finding{"unreadable-flag", Severity::Error,
+                   fmt::format("{} may stand for any flags; write them out", flag.name), flag.location};
+  }
   const std::set<std::string> meanings = meanings_of(flag.name);
   if (meanings.size() > 1) {
     return Finding{"unknown-flag", Severity::Error,
@@ -96,7 +99,7 @@ std::optional<Finding> FlagTable::check_spelling(const Flag& flag) const {
                                join({meanings.begin(), meanings.end()}, ", ")),
                    flag.location};
   }
-  if (!meanings.empty() || !flag.name.starts_with("--")) return std::nullopt;
+  if (!meanings.empty() || !flag.name.starts_with('-')) return std::nullopt;
   for (const auto& [known, main_name] : main_names_) {
     if (!is_slip_for(flag.name, known)) continue;
     return Finding{"unknown-flag", Severity::Warning,
@@ -109,7 +112,7 @@ void FlagTable::apply(const Rule& rule, const std::vector<Flag>& flags, const Ar
                       std::vector<Finding>& findings) {
   const auto fitting = [&](const Flag& pattern) {
     return [&](const Flag& flag) {
-      return fits(flag, pattern) &&
+      return (fits_in_part(flag, pattern) || hides_value_from(flag, pattern)) &&
              std::ranges::none_of(rule.except, [&](const Flag& except) { return fits(flag, except); });
     };
   };
@@ -121,6 +124,10 @@ void FlagTable::apply(const Rule& rule, const std::vector<Flag>& flags, const Ar
   }
   for (const Flag& flag : flags) {
     if (!fitting(rule.when.front())(flag)) continue;
+    if (!fits_in_part(flag, rule.when.front())) {
+      findings.push_back(unreadable_value(flag, rule.severity));
+      continue;
+    }
     const std::string where = rule.archs.empty() ? "" : fmt::format(" on {}", arch->name);
     findings.push_back({"unsupported-flag", rule.severity,
                         fmt::format("{}{}{}: {}", to_string(flag), others, where, rule.reason), flag.location,
@@ -145,6 +152,12 @@ std::vector<Finding> FlagTable::check(const std::vector<Flag>& flags, const Arch
       distinct.push_back(std::move(finding));
   }
   return distinct;
+}
+
+Finding unreadable_value(const Flag& flag, Severity severity) {
+  // The cookbook's readers fill in {{NAME}} for themselves.
+  return {"unreadable-flag", contains(flag.value, "{{") ? std::min(severity, Severity::Warning) : severity,
+          fmt::format("{} cannot be checked; write the value out", to_string(flag)), flag.location};
 }
 
 std::vector<Finding> find_contradictions(const std::vector<Flag>& flags) {

@@ -26,7 +26,8 @@ class FlagTable {
   /// Resolves aliases, and prefixes as argparse does.
   std::vector<Flag> with_main_names(std::vector<Flag> flags) const;
   bool knows(const Flag& flag) const { return main_names_.contains(flag.name); }
-  /// A finding if the flag, which has its main name, is a prefix of several known flags or is nearly one.
+  /// A finding if the flag, which has its main name, is a prefix of several known flags, is nearly one, or is
+  /// left to the shell.
   std::optional<Finding> check_spelling(const Flag& flag) const;
   /// `flags` have their main names. With no arch, only the rules for every arch apply.
   std::vector<Finding> check(const std::vector<Flag>& flags, const Arch* arch) const;
@@ -50,6 +51,9 @@ class FlagTable {
   std::map<std::string, std::string> main_names_;  // of every known flag
   std::vector<Rule> rules_;
 };
+
+/// For a flag that hides its value from a rule of that severity.
+Finding unreadable_value(const Flag& flag, Severity severity);
 
 /// Flags that are given twice with different values, or both enabled and disabled.
 std::vector<Finding> find_contradictions(const std::vector<Flag>& flags);

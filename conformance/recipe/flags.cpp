@@ -1,35 +1,14 @@
 #include "conformance/recipe/flags.hpp"
 
-#include <algorithm>
-#include <cctype>
+#include <fmt/core.h>
 
+#include <algorithm>
+
+#include "conformance/recipe/shell_text.hpp"
 #include "support/text.hpp"
 
 namespace wavecheck::recipe {
 namespace {
-
-std::vector<std::string> shell_words(std::string_view text, const Location& location) {
-  std::vector<std::string> words;
-  bool in_word = false;
-  char quote = 0;
-  for (const char c : replace_all(text, "\\\n", "")) {
-    if (quote == 0 && (std::isspace(static_cast<unsigned char>(c)) != 0 || (c == '\\' && !in_word))) {
-      in_word = false;
-      continue;
-    }
-    if (!in_word) words.emplace_back();
-    in_word = true;
-    if (c == quote) {
-      quote = 0;
-    } else if (quote == 0 && (c == '"' || c == '\'')) {
-      quote = c;
-    } else {
-      words.back() += c;
-    }
-  }
-  if (quote != 0) throw InputError(location, "a quote is not closed in: " + std::string(text));
-  return words;
-}
 
 bool is_option(std::string_view word) {
   return word.starts_with('-') && word.size() > 1 && !parse_number(word);
@@ -49,23 +28,76 @@ bool matches_one_of(std::string_view globs, std::string_view text) {
                              [&](std::string_view glob) { return glob_matches(to_lower(glob), lower); });
 }
 
-}  // namespace
+bool has_long_option(const ShellWords& words) {
+  return std::ranges::any_of(words, [](const std::string& word) { return word.starts_with("--"); });
+}
 
-std::vector<Flag> parse_flags(std::string_view text, const Location& location) {
-  std::vector<Flag> flags;
-  for (const std::string& word : shell_words(text, location)) {
-    const bool after_option = !flags.empty() && flags.back().name.starts_with('-');
-    if (is_option(word) || (!after_option && is_assignment(word))) {
-      const std::size_t equals = std::min(word.find('='), word.size());
-      const std::string name = word.substr(0, equals);
-      if (name == "-m") continue;  // python -m sglang.launch_server
-      flags.push_back({is_option(word) ? replace_all(to_lower(name), "_", "-") : name,
-                       word.substr(std::min(equals + 1, word.size())), location});
-    } else if (after_option) {
-      flags.back().value += (flags.back().value.empty() ? "" : " ") + word;
+bool is_expansion(std::string_view word) {
+  return word.size() > 1 && (word.starts_with('$') || word.starts_with('`')) && !contains(word, "/");
+}
+
+Flag flag_of(const std::string& word, const Location& location) {
+  const std::size_t equals = std::min(word.find('='), word.size());
+  const std::string name = word.substr(0, equals);
+  return {is_option(word) ? replace_all(to_lower(name), "_", "-") : name,
+          word.substr(std::min(equals + 1, word.size())), location};
+}
+
+/// `in_option` says whether the last flag is an option that further words belong to.
+void append_words(std::vector<Flag>& flags, const ShellWords& words, bool in_option,
+                  const Location& location) {
+  const bool is_server = has_long_option(words);
+  for (const std::string& word : words) {
+    const bool is_first_value = in_option && flags.back().value.empty();
+    if (word == "-m") {  // python -m sglang.launch_server
+      in_option = false;
+    } else if (is_option(word)) {
+      flags.push_back(flag_of(word, location));
+      in_option = true;
+    } else if (is_assignment(word)) {
+      // After an option it may be that option's value, as for `docker run -e`, and a variable as well.
+      if (is_first_value) flags.back().value = word;
+      flags.push_back(flag_of(word, location));
+      in_option = false;
+    } else if (is_server && is_expansion(word) && !is_first_value && &word != &words.front()) {
+      flags.push_back({word, "", location});
+      in_option = false;
+    } else if (in_option) {
+      flags.back().value += (is_first_value ? "" : " ") + word;
     }
   }
-  return flags;
+}
+
+void append_commands(std::vector<Flag>& flags, const std::vector<ShellWords>& commands, std::string_view text,
+                     const Location& location) {
+  if (std::ranges::count_if(commands, has_long_option) > 1) {
+    throw InputError(
+        location,
+        fmt::format("more than one command has options; give only the server's, in: {}", trim(text)));
+  }
+  const std::size_t before = flags.size();
+  const bool in_option = !flags.empty() && flags.back().name.starts_with('-');
+  const bool awaits_value = in_option && flags.back().value.empty();
+  for (const ShellWords& words : commands)
+    append_words(flags, words, in_option && &words == &commands.front(), location);
+  if (flags.size() == before && !awaits_value && !commands.front().empty())
+    throw InputError(location, fmt::format("'{}' is neither an --option nor NAME=value", text));
+}
+
+}  // namespace
+
+void append_flags(std::vector<Flag>& flags, std::string_view text, const Location& location) {
+  append_commands(flags, shell_commands(text, location), text, location);
+}
+
+void append_patterns(std::vector<Flag>& patterns, std::string_view text, const Location& location) {
+  append_commands(patterns, {pattern_words(text, location)}, text, location);
+}
+
+const Flag* find_flag(const std::vector<Flag>& flags, std::string_view name) {
+  const auto found =
+      std::find_if(flags.rbegin(), flags.rend(), [&](const Flag& flag) { return flag.name == name; });
+  return found == flags.rend() ? nullptr : &*found;
 }
 
 std::string to_string(const Flag& flag) {
@@ -79,6 +111,21 @@ bool abbreviates(std::string_view name, std::string_view option) {
 bool fits(const Flag& flag, const Flag& pattern) {
   return matches_one_of(pattern.name, flag.name) &&
          (pattern.value.empty() || matches_one_of(pattern.value, flag.value));
+}
+
+bool fits_in_part(const Flag& flag, const Flag& pattern) {
+  if (!matches_one_of(pattern.name, flag.name)) return false;
+  std::string words = flag.value;
+  std::ranges::replace_if(
+      words, [](char c) { return std::string_view(",;[]'\"").find(c) != std::string_view::npos; }, ' ');
+  return fits(flag, pattern) || std::ranges::any_of(split(words, ' '), [&](std::string_view word) {
+           return matches_one_of(pattern.value, word);
+         });
+}
+
+bool hides_value_from(const Flag& flag, const Flag& pattern) {
+  const bool is_unknown = flag.value.find_first_of("$`<") != std::string::npos || contains(flag.value, "{{");
+  return is_unknown && !pattern.value.empty() && matches_one_of(pattern.name, flag.name);
 }
 
 }  // namespace wavecheck::recipe

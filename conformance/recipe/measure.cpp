@@ -163,6 +163,15 @@ std::vector<double> percentages_behind(double score, int questions) {
   return percentages;
 }
 
+/// A score of three or more decimals may have been rounded to them; a shorter one is taken as exact.
+bool fits_a_whole_count(const AccuracyResult& result, int questions) {
+  const std::size_t decimals =
+      result.rounded ? 3 : std::max<std::size_t>(fmt::format("{}", result.score).size(), 2) - 2;
+  const double rounding = decimals < 3 ? 0 : 0.5 * std::pow(10.0, -static_cast<double>(decimals));
+  const double right = result.score * questions;
+  return std::abs(right - std::round(right)) <= 0.01 + rounding * questions;
+}
+
 }  // namespace
 
 Row measure_speed(const Run& run, const Recipe& recipe, const Topology& topology,
@@ -180,12 +189,7 @@ Row measure_speed(const Run& run, const Recipe& recipe, const Topology& topology
   };
   const SpeedResult result = choose_result(read_speed_results(run.result), run, fits_run, findings);
   std::ranges::move(check_accounting(result, run), std::back_inserter(findings));
-  if (result.tp_size && *result.tp_size != topology.tp) {
-    findings.push_back(
-        {"topology", Severity::Error,
-         fmt::format("the server ran with TP {}, but the recipe has TP {}", *result.tp_size, topology.tp),
-         result.location});
-  }
+  row.server = result.server;
   row.values =
       speed_values(result, static_cast<double>(recipe.gpus.value_or(topology.gpus)), run.mean_latency);
   row.concurrency = result.concurrency;
@@ -208,6 +212,14 @@ Row measure_accuracy(const Run& run, const Recipe& recipe, std::vector<Finding>&
                         result.location});
   }
   const int questions = std::max(1, result.questions.value_or(run.requests.value_or(kGsm8kQuestions)));
+  if ((result.questions || run.requests) && !fits_a_whole_count(result, questions)) {
+    findings.push_back(
+        {"request-accounting", Severity::Warning,
+         fmt::format("no whole number of right answers out of {} gives the score {}; were fewer asked, "
+                     "or is it a mean?",
+                     questions, result.score),
+         result.location});
+  }
   Value accuracy{100 * result.score, false,
                  100 * kZ95 * std::sqrt(result.score * (1 - result.score) / questions)};
   const double right = result.score * questions;

@@ -31,6 +31,7 @@ struct Row {
   std::string workload;  // "1024/1024"
   std::string count;     // "320/320" completed, or "1,288/1,319" right
   std::string baseline;
+  std::vector<Flag> server;  // the settings that it reported
 };
 
 /// Recomputes a run's figures from its result file, and holds its claims against them.

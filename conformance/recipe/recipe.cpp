@@ -51,12 +51,8 @@ std::vector<Flag> read_flags(const YamlNode& node, std::string_view key) {
         flags.push_back({name.text(), value.text(), name.location()});
       continue;
     }
-    const std::vector<Flag> parsed = parse_flags(item.text(), item.location());
-    flags.insert(flags.end(), parsed.begin(), parsed.end());
-    if (!parsed.empty()) continue;
-    if (flags.empty() || !flags.back().value.empty())
-      item.fail(fmt::format("'{}' is neither an --option nor NAME=value", item.text()));
-    flags.back().value = trim(item.text());
+    (key == "require" || key == "forbid" ? append_patterns : append_flags)(flags, item.text(),
+                                                                           item.location());
   }
   return flags;
 }

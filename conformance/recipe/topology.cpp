@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <utility>
 
 #include "support/text.hpp"
@@ -44,12 +43,7 @@ class TopologyCheck {
   }
 
  private:
-  /// argparse keeps the last.
-  const Flag* find(std::string_view name) const {
-    const auto found =
-        std::find_if(flags_.rbegin(), flags_.rend(), [&](const Flag& flag) { return flag.name == name; });
-    return found == flags_.rend() ? nullptr : &*found;
-  }
+  const Flag* find(std::string_view name) const { return find_flag(flags_, name); }
 
   std::int64_t size(std::string_view name, std::int64_t otherwise) {
     const Flag* flag = find(name);

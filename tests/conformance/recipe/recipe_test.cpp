@@ -74,6 +74,51 @@ TEST_F(RecipeCheck, RefusesCudaOnlyFlagsHoweverTheyAreSpelled) {
               ElementsAre(HasSubstr("--attention-backend fa3 on gfx950")));
 }
 
+TEST_F(RecipeCheck, ReadsAPastedCommandAsAShellWould) {
+  for (const char* flags :
+       {"python -m sglang.launch_server --tp 8 --attention-backend @ > server.log 2>&1 &",
+        "cd $HOME && sglang serve --attention-backend @ --tp 8 2>err|tee -a $LOG; sleep 9",
+        "sglang serve --model-path <model> --tp 8 --attention-backend @&>log",
+        "docker run -e A=1 image bash -c \"sglang serve --model $MODEL --tp 8 --attention-backend @\"",
+        "|\n  --tp 8  # it's not --tp 4\n  --attention-backend @   # fastest",
+        ">\n  --attention-backend @\\\n  --tp 8", "--attention-backend @, --tp 8",
+        "--tp 8 --attention-backend @ stray", "[--attention-backend, '@ --tp 8']"}) {
+    const std::string text = std::string("flags: ") + flags;
+    EXPECT_THAT(findings(replace_all(text, "@", "fa3")), ElementsAre(HasSubstr("error unsupported-flag")))
+        << flags;
+    EXPECT_THAT(findings(replace_all(text, "@", "aiter")), IsEmpty()) << flags;
+  }
+  EXPECT_THAT(
+      findings("flags: |\n  --tp 8\n  # --moe-runner-backend aiter\nrequire: --moe-runner-backend aiter"),
+      ElementsAre(HasSubstr("error missing-flag")));
+  EXPECT_THAT(findings("flags: --tp 8 --x a b\nrequire: --x a"),
+              ElementsAre(HasSubstr("error missing-flag")));
+  EXPECT_THAT(findings("flags: --tp 8 --trust-remote-code A=0\nforbid: A=0|false"),
+              ElementsAre(HasSubstr("forbids A=0")));
+}
+
+TEST_F(RecipeCheck, NeverPassesFlagsThatItCannotRead) {
+  for (const char* flags : {"--attention-backend ${BACKEND:-fa3}", "--attention-backend \"$(cat choice)\"",
+                            "--attention-backend <backend>", "--port 1 $EXTRA_ARGS", "--port 1 \"$@\""}) {
+    EXPECT_THAT(with_flags(std::string("--tp 8 ") + flags), ElementsAre(HasSubstr("error unreadable-flag")))
+        << flags;
+  }
+  EXPECT_THAT(with_flags("--tp 8 --attention-backend {{BACKEND}}"),
+              ElementsAre(HasSubstr("warning unreadable-flag")));
+  EXPECT_THAT(findings("flags: --tp 8 --page-size $N\nforbid: --page-size 1"),
+              ElementsAre(HasSubstr("error unreadable-flag")));
+  EXPECT_THAT(with_flags("--tp 8 --port ${PORT:-1} --model-path /模型 --name \"a – b\""), IsEmpty());
+  for (const auto& [flags, cause] : {std::pair("--attention-backend “fa3”", "typographic"),
+                                     {"--x –attention-backend fa3", "typographic"},
+                                     {"--attention-backend\u00a0fa3", "typographic"},
+                                     {"--tp 8 # folded --attention-backend fa3", "may have swallowed"},
+                                     {"serve --tp 8 & bench --backend x", "more than one command"},
+                                     {"--port $(cat", "not closed"}}) {
+    const std::string text = flags;
+    EXPECT_THAT(test::input_error_of([&] { with_flags(text); }), HasSubstr(cause)) << flags;
+  }
+}
+
 TEST_F(RecipeCheck, TakesAMapOnlyForVariables) {
   EXPECT_THAT(findings("flags: [--tp 8, --attention-backend aiter]\nenv: {SGLANG_USE_AITER: 0}"),
               ElementsAre(HasSubstr("aiter is both chosen and turned off")));
@@ -176,6 +221,31 @@ TEST_F(RecipeCheck, AccountsForEveryRequestAndToken) {
               ElementsAre(HasSubstr("the server ran with TP 4")));
 }
 
+TEST_F(RecipeCheck, HoldsTheBenchmarkedServerAgainstTheCommand) {
+  const auto served = [&](const std::string& info,
+                          const std::string& flags = "--tp 8 --attention-backend aiter") {
+    here.write("s.jsonl", replace_all(speed_line, "\"tag\"", "\"server_info\": {" + info + "}, \"tag\""));
+    return findings("flags: " + flags + "\nspeed: [{result: s.jsonl, requests: 320}]");
+  };
+  EXPECT_THAT(
+      served(R"("tp_size": 8, "dp_size": 1, "pp_size": 1, "ep_size": 8, "attention_backend": "aiter", )"
+             R"("quantization": null, "dsa_prefill_backend": "flashmla_sparse")"),
+      IsEmpty());
+  EXPECT_THAT(served(R"("dp_size": 4)"),
+              ElementsAre("error topology: the server ran with DP 4, but the recipe has DP 1"));
+  EXPECT_THAT(served(R"("pp_size": 2)"), ElementsAre(HasSubstr("error topology")));
+  EXPECT_THAT(served(R"("dp_size": 8, "enable_dp_attention": true)"),
+              ElementsAre(HasSubstr("warning topology")));
+  EXPECT_THAT(served(R"("dp_size": 8, "enable_dp_attention": false)", "--tp 8 --dp 8 --enable-dp-attention"),
+              ElementsAre(HasSubstr("error topology: the server ran with DP attention off")));
+  EXPECT_THAT(
+      served(R"("attention_backend": "fa3")"),
+      ElementsAre("error other-server: the server ran with --attention-backend fa3, which does not suit "
+                  "MI355X, but the recipe has aiter"));
+  EXPECT_THAT(served(R"("quantization": "modelopt_fp4")"), ElementsAre(HasSubstr("error other-server")));
+  EXPECT_THAT(served(R"("attention_backend": "triton")"), ElementsAre(HasSubstr("warning other-server")));
+}
+
 TEST_F(RecipeCheck, PicksAmongAppendedResults) {
   const std::string file = speed_line + replace_all(replace_all(speed_line, "514.8845", "84.8"),
                                                     "concurrency\": 32", "concurrency\": 1");
@@ -214,6 +284,28 @@ TEST_F(RecipeCheck, ReadsEachGsm8kScript) {
       << "no count of 1,319 gives that";
 }
 
+TEST_F(RecipeCheck, TakesTheLastPrintedScoreWhateverSharesItsLine) {
+  for (const std::string before :
+       {"100%|###| 1319/1319 [00:20<00:00]", "loading\r", "\x1B[32m", "[rank 0] INFO "}) {
+    EXPECT_THAT(with_accuracy("Accuracy: 0.976\n" + before + "Accuracy: 0.412\n", "97.6"),
+                ::testing::Contains(HasSubstr("the evidence gives 41.2")))
+        << before;
+  }
+  EXPECT_THAT(with_accuracy("Accuracy: 0.412\nBaseline Accuracy: 0.976\n", "41.2"), IsEmpty());
+}
+
+TEST_F(RecipeCheck, WarnsOfAScoreThatNoCountOfItsQuestionsGives) {
+  const auto scored = [&](const std::string& result, int questions) {
+    here.write("a.json", result);
+    return findings(fmt::format("flags: [--tp 8]\naccuracy: [{{result: a.json, questions: {}}}]", questions));
+  };
+  EXPECT_THAT(scored(R"({"score": 0.98})", 1319), ElementsAre(HasSubstr("warning request-accounting")));
+  EXPECT_THAT(scored("Accuracy: 0.976", 200), ElementsAre(HasSubstr("warning request-accounting")));
+  EXPECT_THAT(scored(R"({"score": 0.98})", 50), IsEmpty());
+  for (const char* result : {R"({"score": 0.976497346474602})", R"({"score": 0.9765})", "Accuracy: 0.980"})
+    EXPECT_THAT(scored(result, 1319), IsEmpty()) << result;
+}
+
 TEST_F(RecipeCheck, FlagsWhatHasNoEvidence) {
   for (const char* rest : {"verified: true", "speed: [{result: absent.jsonl}]",
                            "accuracy: [{claims: {gsm8k_pct: 97}}]", "gates: [{metric: ttft_ms, max: 9}]"}) {
@@ -249,6 +341,17 @@ TEST_F(RecipeCheck, ComparesWithAMeasuredOrRecordedBaseline) {
                          "baseline: {name: B200, result: lost.jsonl, recorded: {total_throughput: 5670.69}}, "
                          "claims: {baseline_throughput_pct: 105}"),
               ElementsAre(HasSubstr("note recorded-baseline"), HasSubstr("the evidence gives 101.07")));
+}
+
+TEST_F(RecipeCheck, ARatioThatIsOnlyClaimedMeetsNoGate) {
+  const auto gated = [&](const std::string& baseline) {
+    return with_speed(speed_line,
+                      "baseline: {name: B200" + baseline + "}, claims: {baseline_throughput_pct: 101}",
+                      "gates: [{metric: baseline_throughput_pct, min: 90}]");
+  };
+  EXPECT_THAT(gated(""), ElementsAre(HasSubstr("note recorded-baseline"), HasSubstr("error no-evidence")));
+  EXPECT_THAT(gated(", recorded: {total_throughput: 5670.69}"),
+              ElementsAre(HasSubstr("note recorded-baseline")));
 }
 
 TEST_F(RecipeCheck, ComparesOnlyWithABaselineOfTheSameWorkload) {

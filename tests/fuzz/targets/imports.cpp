@@ -70,7 +70,11 @@ void fuzz_value(const std::string& bytes) {
         require(partition.index >= 0 && partition.index < partition.count, "the partition exists");
       },
       [&] { select_archs(bytes); },
-      [&] { recipe::parse_flags(bytes, {}); },
+      [&] {
+        std::vector<recipe::Flag> flags;
+        recipe::append_flags(flags, bytes, {});
+        recipe::append_patterns(flags, bytes, {});
+      },
       [&] { recipe::parse_figure(bytes, {}); }};
   for (const auto& parse : parsers) accepts({"", [&](const std::string&) { parse(); }}, bytes);
 }

@@ -73,7 +73,7 @@ void fuzz_recipe(const std::string& bytes) {
 
 void fuzz_flag_table(const std::string& bytes) {
   const recipe::FlagTable table({scratch_file("flags.yaml", bytes)});
-  table.check(table.with_main_names(recipe::parse_flags("--tp 8 --x-backend fa3 A=1", {})),
+  table.check(table.with_main_names({{"--tp", "8"}, {"--x-backend", "fa3"}, {"A", "1"}}),
               &require_arch("gfx950"));
 }
 
