@@ -46,6 +46,8 @@ FileComparison compare_files(const fs::path& actual, const fs::path& expected, c
   keep_only(wanted, names);
   if (wanted.tensors.empty())
     throw InputError({expected}, "the file has no tensors, so there is nothing to compare");
+  if (std::ranges::all_of(wanted.tensors, [](const auto& entry) { return entry.second.size() == 0; }))
+    throw InputError({expected}, "every tensor is empty, so there is nothing to compare");
   if (wanted.unnamed) {
     name_after(wanted, found, actual);
   } else if (found.unnamed) {

@@ -64,6 +64,15 @@ std::vector<Finding> find_dependence_on_poison(const CheckSetting& setting, cons
   return {};
 }
 
+void warn_of_vacuous_outputs(const CheckSetting& setting, std::vector<Finding>& findings) {
+  for (const auto& [name, expected] : setting.tensors.outputs) {
+    if (!accepts_scaled(expected.dtype(), expected, setting.tolerance_of(name), 0)) continue;
+    findings.push_back({"vacuous", Severity::Warning,
+                        fmt::format("'{}' would pass as all zeros, so it checks little", name),
+                        setting.launch.outputs.at(name).location});
+  }
+}
+
 void describe_reference(const LaunchTensors& tensors, LaunchResult& result) {
   const auto& metadata = tensors.reference_metadata;
   if (const auto device = metadata.find("device"); device != metadata.end())
@@ -137,6 +146,7 @@ void check_launch(const CheckSetting& setting, LaunchResult& result) {
   } else if (setting.options.sanitize && may_have_read_an_output(setting, report)) {
     for (Finding& finding : find_dependence_on_poison(setting, code)) findings.push_back(std::move(finding));
   }
+  if (!has_error(findings)) warn_of_vacuous_outputs(setting, findings);
   result.findings = std::move(findings);
   describe_reference(setting.tensors, result);
 }

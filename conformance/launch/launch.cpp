@@ -114,6 +114,30 @@ void apply_launch_keys(const YamlNode& node, Launch& launch) {
   apply_tensor_keys(node, launch);
 }
 
+/// The first of the keys that only a compiler reads.
+std::optional<YamlNode> find_compiler_key(const YamlNode& node) {
+  for (const std::string_view key : {"defines", "flags", "include"}) {
+    if (auto value = node.find(key)) return value;
+  }
+  return std::nullopt;
+}
+
+constexpr const char* kIdleCompilerKeys =
+    "`defines`, `flags` and `include` cannot change a prebuilt `code` object";
+
+void refuse_compiler_keys_without_source(const YamlNode& root) {
+  std::vector<YamlNode> nodes{root};
+  if (const auto targets = root.find("targets")) {
+    for (const auto& [selector, target] : targets->entries()) nodes.push_back(target);
+  }
+  if (std::ranges::any_of(nodes, [](const YamlNode& node) { return node.find("source").has_value(); }))
+    return;
+  for (const YamlNode& node : nodes) {
+    if (const auto key = find_compiler_key(node))
+      key->fail(fmt::format("{}, and no target has a `source`", kIdleCompilerKeys));
+  }
+}
+
 void apply_targets(const YamlNode& targets, Launch& launch) {
   std::multimap<ArchScope, YamlNode> selected;
   for (const auto& [selector, target] : targets.entries()) {
@@ -127,6 +151,10 @@ void apply_targets(const YamlNode& targets, Launch& launch) {
     if (std::ranges::count(selection.archs, launch.arch) > 0) selected.emplace(selection.scope, target);
   }
   for (const auto& [scope, target] : selected) apply_launch_keys(target, launch);
+  for (const auto& [scope, target] : selected) {
+    if (const auto key = find_compiler_key(target); key && target.find("code") && launch.source.empty())
+      launch.warnings.push_back({"launch-warning", Severity::Warning, kIdleCompilerKeys, key->location()});
+  }
 }
 
 void require_complete(const Launch& launch, const YamlNode& root) {
@@ -157,6 +185,7 @@ Launch read_launch(const fs::path& path, const Arch& arch) {
   apply_launch_keys(root, launch);
   if (const auto targets = root.find("targets")) apply_targets(*targets, launch);
   require_complete(launch, root);
+  refuse_compiler_keys_without_source(root);
   return launch;
 }
 

@@ -140,6 +140,13 @@ TEST_F(CompareCommand, NeverPassesForWantOfSomethingToCompare) {
   expect_bad_input(files_.wavecheck({"compare", "a", "b", "--atol", "inf"}), "expected a finite number");
 }
 
+TEST_F(CompareCommand, NeedsAnElementInSomeTensor) {
+  write_safetensors(files_.path() / "c", {{{"empty", Tensor(DType::F32, {0, 4})},
+                                           {"x", Tensor::from_values(DType::F32, {1}, {1})}}});
+  EXPECT_EQ(files_.wavecheck({"compare", "c", "c"}).status, 0);
+  expect_bad_input(files_.wavecheck({"compare", "c", "c", "--tensor", "empty"}), "every tensor is empty");
+}
+
 TEST(ComparisonProperty, OneWrongBitIsFoundWhereverItIs) {
   Random random(7);
   for (const DTypeInfo& type : all_dtypes()) {

@@ -87,6 +87,43 @@ TEST_F(CheckCommand, AWorkgroupBeyondTheKernelsLimitsIsAResourceLimit) {
   }
 }
 
+TEST_F(CheckCommand, CompilerKeysBesidePrebuiltCodeAreNotIgnoredSilently) {
+  take("triton/add_f32");
+  for (const std::string key : {"defines", "flags", "include"})
+    expect_bad_input(check_edited("grid:", key + ": [A]\ngrid:"),
+                     "launch.yaml:3: `defines`, `flags` and `include` cannot");
+  files_.write("launch.yaml", files_.read("launch.yaml") + "source: k.hip\ndefines: [A]\n");
+  const Outcome fine = check();
+  EXPECT_EQ(fine.status, 0) << fine;
+  EXPECT_THAT(fine.out, Not(HasSubstr("warning")));
+  EXPECT_THAT(check_edited("code: gfx942.hsaco", "code: gfx942.hsaco\n    defines: [B]").out,
+              HasSubstr("cannot change a prebuilt `code` object [launch-warning]"));
+}
+
+TEST_F(CheckCommand, WarnsOfAToleranceThatWouldAcceptZeros) {
+  take("triton/add_f32");
+  const Outcome wide = check_edited("{out: exact}", "{out: {rtol: 0, atol: 1000}}");
+  EXPECT_EQ(wide.status, 0);
+  EXPECT_THAT(wide.out, HasSubstr("warning: 'out' would pass as all zeros, so it checks little [vacuous]"));
+  EXPECT_THAT(check_edited("{out: exact}", "{out: {rtol: 0, atol: 0.01}}").out, Not(HasSubstr("vacuous")));
+}
+
+TEST_F(CheckCommand, DriftInOneOutputDoesNotGiveItsClassToAWrongOne) {
+  files_.write("k.hip", "extern \"C\" __global__ void k(float* a, float* b) { *a = 1.0000001f; *b = 5; }");
+  files_.write("launch.yaml",
+               "{version: 1, source: k.hip, kernel: k, grid: 1, block: 1, args: [{tensor: a}, {tensor: b}], "
+               "reference: r, compare: {a: exact, b: exact}}");
+  const auto result_for = [&](double b) {
+    write_safetensors(files_.path() / "r", {{{"a", Tensor::from_values(DType::F32, {1}, {1})},
+                                             {"b", Tensor::from_values(DType::F32, {1}, {b})}}});
+    return check_on_emulator(files_.path(), "gfx942");
+  };
+  EXPECT_EQ(result_for(5).failure_class(), FailureClass::NumericDrift);
+  const LaunchResult both = result_for(77);
+  EXPECT_EQ(class_of(both.findings.at(0)), FailureClass::NumericDrift);
+  EXPECT_EQ(both.failure_class(), FailureClass::WrongResult);
+}
+
 TEST_F(OwnKernel, AMaximumOrMinimumDoesNotHideAReadOfTheOutput) {
   for (const char* body : {"out[i] = fmaxf(out[i], x[i]);", "out[i] = fminf(out[i], x[i]);"}) {
     write(body, x);
