@@ -110,7 +110,7 @@ TEST_F(RecipeCheck, NeverPassesFlagsThatItCannotRead) {
   EXPECT_THAT(with_flags("--tp 8 --port ${PORT:-1} --model-path /模型 --name \"a – b\""), IsEmpty());
   for (const auto& [flags, cause] : {std::pair("--attention-backend “fa3”", "typographic"),
                                      {"--x –attention-backend fa3", "typographic"},
-                                     {"--attention-backend\u00a0fa3", "typographic"},
+                                     {"--attention-backend\u2009fa3", "typographic"},
                                      {"--tp 8 # folded --attention-backend fa3", "may have swallowed"},
                                      {"serve --tp 8 & bench --backend x", "more than one command"},
                                      {"--port $(cat", "not closed"}}) {
