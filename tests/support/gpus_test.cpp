@@ -37,6 +37,7 @@ TEST_F(KfdTree, ListsUsableGpusInNodeOrder) {
 }
 
 TEST_F(KfdTree, TakesAnySpacingInItsProperties) {
+  const std::string nodes = "sys/class/kfd/kfd/topology/nodes/";
   write(nodes + "0/properties", "\tsimd_count\t0\n\tdrm_render_minor\t128\n");
   write(nodes + "2/properties",
         "  simd_count\t1216\r\n\tgfx_target_version   90402 \ndrm_render_minor \t128\n");
