@@ -83,7 +83,9 @@ bool PassedTests::has(std::string_view test) const {
   if (separator == std::string_view::npos || known(skip_key(test))) return false;
   // unittest names a file only in a traceback, so its passes and skips come without one.
   const std::string_view name = test.substr(separator + 2);
-  return !known(skip_key(name)) && (known(pass_key(name)) || known(pass_key(test.substr(0, separator))));
+  const std::string_view file = test.substr(0, separator);
+  return !known(skip_key(name)) &&
+         (known(pass_key(name)) || (known(pass_key(file)) && !known(skip_key(file))));
 }
 
 void put_main_failure_first(std::vector<Failure>& failures) {

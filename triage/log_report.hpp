@@ -32,7 +32,7 @@ class PassedTests {
  public:
   void add_pass(std::string_view test);
   void add_skip(std::string_view test);
-  /// Whether the test passed, or its whole file did and it was not skipped.
+  /// Whether the test passed, or its whole file did with nothing left out.
   bool has(std::string_view test) const;
 
  private:
@@ -53,7 +53,7 @@ struct LogReport {
   std::vector<Failure> retried;   // failed, then passed on a retry
   PassedTests passed;
   std::shared_ptr<const RunRecord> run;  // if it is one of ours
-  std::vector<std::string> gaps;         // what could not be read; with one, "no failure" is not a verdict
+  std::vector<std::string> gaps;  // what was not read or did not end; with one, "no failure" is not a verdict
 };
 
 /// Puts first the failures with a known class, then those whose cause explains the most.

@@ -78,6 +78,23 @@ TEST(Causes, AreSortedAgainstTheBaseline) {
   EXPECT_THAT(triage.fixed, IsEmpty()) << "a test that did not run is not fixed";
 }
 
+TEST(Causes, AreComparedWithTheSameJobOfAMatrix) {
+  const std::string failed = "FAILED a.py::t - KeyError: 1\n";
+  const std::vector<LogReport> main = {scan(failed, "main/1_aiter.txt"),
+                                       scan("a.py::t PASSED\n", "main/2_triton.txt")};
+  const std::vector<LogReport> now = {scan(failed, "now/3_triton.txt")};
+  EXPECT_EQ(find_causes(now, main).causes.at(0).standing, Standing::New);
+}
+
+TEST(Causes, DoNotCallATestFixedIfItsFileLeftSomeOut) {
+  const auto main = scan_all({"FAILED a.py::test_b - KeyError: 1\n"});
+  const auto run_with = [](const std::string& counts) {
+    return scan_all({"=== test session starts ===\na.py . [100%]\n=== " + counts + " in 0.1s ===\n"});
+  };
+  EXPECT_THAT(find_causes(run_with("1 passed"), main).fixed, ::testing::SizeIs(1));
+  EXPECT_THAT(find_causes(run_with("1 passed, 1 deselected"), main).fixed, IsEmpty());
+}
+
 TEST(Causes, DoNotCallASkippedTestFixedBecauseItsFilePassed) {
   const auto main = scan_all({"FAILED a.py::T::test_b - KeyError: 1\n"});
   const auto run_with = [](const std::string& verdict) {

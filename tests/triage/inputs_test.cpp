@@ -92,6 +92,16 @@ E   assert 1 == 0</failure><system-err>RuntimeError: No HIP GPUs are available</
   EXPECT_FALSE(report.passed.has("Gemm.Skipped"));
 }
 
+TEST_F(Inputs, SeeInJunitWhatCouldNotStartOrWasInterrupted) {
+  here.write("junit.xml", R"(<testsuite>
+<testcase name="unbuilt" status="notrun"><skipped message="Unable to find executable"/></testcase>
+<testcase name="skips" status="notrun"><skipped message="SKIP_RETURN_CODE=77"/></testcase>
+<testcase time="0.0"/></testsuite>)");
+  const LogReport report = read("junit.xml").at(0);
+  EXPECT_THAT(outline(report.failures), ElementsAre(testing::StartsWith("unbuilt ")));
+  EXPECT_THAT(report.gaps, ElementsAre(HasSubstr("interrupted")));
+}
+
 TEST_F(Inputs, KeepTheClassOfOurOwnJunit) {
   here.write("junit.xml", R"(<testsuite><testcase classname="k.yaml on gfx942" name="k.yaml">
 <failure type="dtype-format" message="odd">RuntimeError: HIP out of memory</failure></testcase></testsuite>)");

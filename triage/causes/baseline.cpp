@@ -9,6 +9,12 @@ bool comparable(const LogReport& a, const LogReport& b) {
   return a.arch == nullptr || b.arch == nullptr || a.arch == b.arch;
 }
 
+/// GitHub numbers the jobs of a download, as in "3_unit (aiter).txt".
+std::string_view job_of(const LogReport& log) {
+  const std::string_view file = std::string_view(log.name).substr(log.name.rfind('/') + 1);
+  return file.substr(std::min(file.find_first_not_of("0123456789_"), file.size()));
+}
+
 bool fails_in(const LogReport& log, const std::string& test) {
   return std::ranges::any_of(log.failures, [&](const Failure& failure) {
     return failure.test == test || failure.test.starts_with(test + "::");
@@ -52,16 +58,23 @@ Baseline::Baseline(const std::vector<LogReport>& logs) : logs_(logs) {
 Standing Baseline::standing_of(const Failure& failure, const LogReport& log) const {
   if (logs_.empty()) return Standing::Uncompared;
   bool failed_before = false;
+  bool failed_in_own_job = false;
   const auto [first, last] = by_test_.equal_range(failure.test);
   for (auto entry = failure.test.empty() ? last : first; entry != last; ++entry) {
     const Occurrence& earlier = entry->second;
     if (!comparable(*earlier.log, log) || !fail_alike(*earlier.failure, failure)) continue;
     if (earlier.passed_on_retry) return Standing::Flaky;
     failed_before = true;
+    failed_in_own_job |= job_of(*earlier.log) == job_of(log);
   }
   const bool passed_before = std::ranges::any_of(logs_, [&](const LogReport& earlier) {
     return comparable(earlier, log) && passes_in(earlier, failure.test);
   });
+  const bool passed_in_own_job = std::ranges::any_of(logs_, [&](const LogReport& earlier) {
+    return comparable(earlier, log) && job_of(earlier) == job_of(log) && passes_in(earlier, failure.test);
+  });
+  // Another job of a matrix runs the test in another configuration.
+  if (passed_in_own_job && !failed_in_own_job) return Standing::New;
   if (failed_before) return passed_before ? Standing::Flaky : Standing::AlreadyFailing;
   if (passed_before) return Standing::New;
   const auto [begin, end] = by_signature_.equal_range(signature_of(failure));

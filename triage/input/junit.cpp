@@ -77,6 +77,13 @@ class JunitReader {
   int cases() const { return cases_; }
 
  private:
+  /// CTest calls a test skipped when its program or a fixture is missing. Real skips name their property.
+  static bool could_not_start(pugi::xml_node node) {
+    const std::string_view why = node.child("skipped").attribute("message").value();
+    return std::string_view(node.attribute("status").value()) == "notrun" && !why.empty() &&
+           !why.starts_with("SKIP_") && why != "Disabled";
+  }
+
   void read_case(pugi::xml_node node) {
     ++cases_;
     const std::string id = case_id(node);
@@ -85,6 +92,10 @@ class JunitReader {
     };
     if (const pugi::xml_node failure = first_of("failure", "error"); !failure.empty()) {
       report_.failures.push_back({id, diagnose(node, failure, id)});
+    } else if (could_not_start(node)) {
+      report_.failures.push_back({id, diagnose(node, node.child("skipped"), id)});
+    } else if (node.attribute("name").empty()) {
+      report_.gaps.emplace_back("a case has no name, as when pytest is interrupted");
     } else if (!node.child("skipped").empty() ||
                std::string_view(node.attribute("status").value()) == "notrun") {
       report_.passed.add_skip(id);

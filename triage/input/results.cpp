@@ -78,6 +78,9 @@ LogReport read_results(RunRecord record, const RuleSet& rules) {
   const auto unfinished = std::ranges::count_if(
       run.header.tests, [&](const std::string& test) { return !finished.contains(test); });
   if (run.lacks_header) report.gaps.emplace_back("the results lack their plan, so tests may be missing");
+  if (run.header.partitions == 1 && unjudged == 0 && unfinished == 0 &&
+      std::ranges::none_of(run.results, was_executed, &Result::status))
+    report.gaps.emplace_back("no test ran");
   if (unjudged > 0) report.gaps.push_back(fmt::format("{} could not be judged", counted(unjudged, "test")));
   if (unfinished > 0)
     report.gaps.push_back(fmt::format("{} did not run to the end", counted(unfinished, "test")));

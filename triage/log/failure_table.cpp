@@ -106,25 +106,33 @@ void FailureTable::settle(const std::optional<Clue>& around) {
   unsettled_.clear();
 }
 
-void FailureTable::passed_later(std::string_view file, const std::string& name) {
+void FailureTable::passed_later(std::string_view file, const std::string& name, bool is_stated_retry) {
   if (step_entries_by_name_.empty()) return;
   if (const auto named = step_entries_by_name_.find(name); named != step_entries_by_name_.end()) {
     for (const std::size_t index : named->second) {
       Entry& entry = entries_[index];
       // `-rA` lists a test as passed next to the error of its teardown.
       const bool same_attempt = entry.unsettled && entry.mentions != static_cast<int>(Mention::Verdict);
-      if (!same_attempt && may_be_same_file(entry.file, file)) entry.retried = true;
+      if (same_attempt || entry.retried || !may_be_same_file(entry.file, file)) continue;
+      entry.retried = true;
+      entry.retry_is_assumed = !entry.unsettled && !is_stated_retry;
     }
   }
 }
 
 void FailureTable::program_passed_later(std::string_view program) {
-  for (Entry& entry : std::span(entries_).subspan(step_begin_))
-    entry.retried = entry.retried || entry.program == program;
+  for (Entry& entry : std::span(entries_).subspan(step_begin_)) {
+    if (entry.program != program) continue;
+    entry.retried = true;
+    entry.retry_is_assumed = false;
+  }
 }
 
 void FailureTable::all_passed_later() {
-  for (Entry& entry : std::span(entries_).subspan(step_begin_)) entry.retried = true;
+  for (Entry& entry : std::span(entries_).subspan(step_begin_)) {
+    entry.retried = true;
+    entry.retry_is_assumed = false;
+  }
 }
 
 bool FailureTable::has_failure_in_step() const {
@@ -132,10 +140,10 @@ bool FailureTable::has_failure_in_step() const {
 }
 
 void FailureTable::end_failed_step() {
-  // With nothing else to blame, the passes were of another configuration rather than retries.
-  if (!has_failure_in_step()) {
-    for (Entry& entry : std::span(entries_).subspan(step_begin_)) entry.retried = false;
-  }
+  // A pass may have been of another configuration rather than a retry; it was, if nothing else is to blame.
+  const bool has_other_failure = has_failure_in_step();
+  for (Entry& entry : std::span(entries_).subspan(step_begin_))
+    entry.retried = entry.retried && has_other_failure && !entry.retry_is_assumed;
   end_step();
 }
 

@@ -31,6 +31,7 @@ class FailureTable {
     int mentions = 0;
     bool unsettled = false;
     bool retried = false;
+    bool retry_is_assumed = false;  // a later session passed it, and nothing called that a retry
   };
 
   /// The entry that this mention refers to, which is added if there is none. It lasts until the next call.
@@ -41,7 +42,7 @@ class FailureTable {
   /// `around`, the output outside any test, or from the test during which the server died.
   void settle(const std::optional<Clue>& around);
 
-  void passed_later(std::string_view file, const std::string& name);
+  void passed_later(std::string_view file, const std::string& name, bool is_stated_retry);
   void program_passed_later(std::string_view program);
   void all_passed_later();
   /// The step failed, so a pass after this belongs to another run.

@@ -24,6 +24,9 @@ struct Marker {
     SessionEnd,
     SessionPass,
     SessionFail,
+    SessionEmpty,    // it ended, and had no test to run
+    SessionStopped,  // by something other than a failed test
+    Repeat,          // the same tests again, though not as a retry
     Retry,
     ProgramStart,
     ProgramPass,

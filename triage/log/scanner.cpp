@@ -9,6 +9,7 @@
 #include "support/text.hpp"
 #include "triage/input/line_reader.hpp"
 #include "triage/log/clue_finder.hpp"
+#include "triage/log/completeness.hpp"
 #include "triage/log/failure_table.hpp"
 #include "triage/log/job_facts.hpp"
 #include "triage/log/marker.hpp"
@@ -61,6 +62,7 @@ class Scanner {
                               ? Marker{}
                               : read_marker(line_.text);
     if (job_ended_ && starts_something(marker.kind)) fail_step();
+    if (marker.kind != Kind::None) completeness_.read(marker.kind, line_.text);
     if (!follow_job(marker) && !follow_session(marker) && !quiet_ && !follow_test(marker) &&
         !follow_program(marker)) {
       observe(line_);
@@ -69,11 +71,15 @@ class Scanner {
 
   void finish() {
     const bool unfinished = session_running_ || (!green_ && (section_ == Section::Test || !program_.empty()));
-    if (unfinished && !red_ && !job_ended_ && !program_failed_)
+    if (unfinished && !red_ && !job_ended_ && !program_failed_) {
       report_.gaps.emplace_back("it ends while tests are running");
+      completeness_.account_for_stops();
+    }
     if (hints_.failed && !failed_) red_ = true;
     if (!red_ && !job_ended_ && !green_) judge_without_verdict();
+    if (!red_ && !job_ended_ && green_ && !completeness_.has_job_verdict()) doubt_last_pass();
     end_step();
+    completeness_.end_log();
     table_.move_into(report_, rules_);
     facts_.write_to(report_);
   }
@@ -126,11 +132,16 @@ class Scanner {
         end_session();
         break;
       case Kind::SessionPass:
+      case Kind::SessionEmpty:
         pass_session();
         break;
       case Kind::SessionFail:
+        note_cases_left_out();
         end_session();
         if (!table_.has_failure_in_step()) red_ = true;
+        break;
+      case Kind::Repeat:
+        repeating_ = true;
         break;
       case Kind::Retry:
         retrying_ = true;
@@ -183,6 +194,8 @@ class Scanner {
         if (program_failed_ || marker.file == program_) end_program();
         if (failed_programs_.erase(marker.file) > 0) table_.program_passed_later(marker.file);
         report_.passed.add_pass(marker.file);
+        if (session_running_ && files_of_session_.size() < kMaxUndecidedTests)
+          files_of_session_.push_back(marker.file);
         green_ = true;
         return true;
       case Kind::ProgramFailSummary:
@@ -252,7 +265,7 @@ class Scanner {
     closing_error_.clear();
     if (verdict == Kind::TestSkip) return report_.passed.add_skip(test_id(test.file, test.name));
     report_.passed.add_pass(test_id(test.file, test.name));
-    table_.passed_later(test.file, test.name);
+    if (!repeating_) table_.passed_later(test.file, test.name, retrying_);
   }
 
   void summarise_failure(const Marker& marker) {
@@ -304,6 +317,7 @@ class Scanner {
     close_section();
     in_session_ = session_running_ = false;
     undecided_.clear();
+    files_of_session_.clear();
     if (!table_.has_unsettled()) return;
     table_.settle(take_surroundings());
   }
@@ -313,7 +327,17 @@ class Scanner {
     return std::exchange(before_session_, std::nullopt);
   }
 
+  /// A file's pass stands for its cases only if all of them ran.
+  void note_cases_left_out() {
+    if (contains(line_.text, "deselected")) {
+      for (const std::string& file : files_of_session_) report_.passed.add_skip(file);
+    }
+    if (!program_.empty() && (contains(line_.text, "deselected") || contains(line_.text, "skipped")))
+      report_.passed.add_skip(program_);
+  }
+
   void pass_session() {
+    note_cases_left_out();
     end_session();
     if (std::exchange(retrying_, false)) table_.all_passed_later();
     if (program_failed_) return;
@@ -328,6 +352,7 @@ class Scanner {
     if (section_ != Section::Test) return;
     keep_likelier(entry(Mention::Verdict, current_).printed, finder_.take());
     section_ = Section::Outside;
+    completeness_.account_for_stops();
   }
 
   /// Adds a failure for a program or step, unless its tests' failures are all there is to say.
@@ -336,6 +361,7 @@ class Scanner {
     if (explained && !adds) return;
     entry(Mention::Verdict, {Kind::None, program_}).printed = std::move(clue);
     table_.settle(std::nullopt);
+    completeness_.account_for_stops();
   }
 
   /// A failure that says no more than that it failed is put down to an earlier error.
@@ -352,12 +378,13 @@ class Scanner {
       const bool explained = table_.has_program(program_);
       fail_as_a_whole(explained ? clue : or_survived(clue), explained);
       failed_programs_.insert(program_);
+      completeness_.account_for_stops();
       red_ = false;
     } else if (program_.empty()) {
       keep_likelier(survived_, std::move(clue));
     }
     program_.clear();
-    program_failed_ = false;
+    program_failed_ = repeating_ = false;
   }
 
   void fail_step() {
@@ -385,7 +412,8 @@ class Scanner {
     table_.explain_lost_servers(take_surroundings());
     failed_ = failed_ || table_.has_failure_in_step();
     table_.end_step();
-    failed_in_step_ = quiet_ = retrying_ = false;
+    completeness_.end_step();
+    failed_in_step_ = quiet_ = retrying_ = repeating_ = false;
     program_.clear();
     survived_.reset();
   }
@@ -397,6 +425,15 @@ class Scanner {
       red_ = true;
     } else {
       red_ = !failed_ && !table_.has_failure_in_step() && is_alarming(outside_);
+    }
+  }
+
+  /// Programs print errors as they shut down, so one after the last pass is no failure; but it may have been.
+  void doubt_last_pass() {
+    close_section();
+    if (is_alarming(outside_) && has_class(*outside_) && outside_->score >= score_of(Strength::Specific)) {
+      report_.gaps.push_back(
+          fmt::format("no exit status follows the error on line {}", outside_->diagnosis.line));
     }
   }
 
@@ -415,6 +452,7 @@ class Scanner {
   JobFacts facts_;
   ClueFinder finder_;
   FailureTable table_;
+  Completeness completeness_{report_.gaps};
 
   std::int64_t number_ = 0;
   CleanLine line_;
@@ -422,7 +460,8 @@ class Scanner {
   Marker current_;  // the test of the section
   std::string program_;
   std::unordered_set<std::string> failed_programs_;
-  std::string closing_error_;  // the last line, if it is an error
+  std::vector<std::string> files_of_session_;  // that passed
+  std::string closing_error_;                  // the last line, if it is an error
 
   std::optional<Clue> outside_;                      // outside any test
   std::optional<Clue> before_session_;               // the same, before the first test
@@ -433,6 +472,7 @@ class Scanner {
   bool session_running_ = false;  // its harness has promised a summary
   bool quiet_ = false;
   bool retrying_ = false;
+  bool repeating_ = false;
   bool expects_program_name_ = false;
   bool program_failed_ = false;
   bool unreported_failure_ = false;

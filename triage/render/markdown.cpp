@@ -77,7 +77,7 @@ std::string render_markdown(const Triage& triage) {
                bullet_list(triage.fixed, [](const Occurrence& fixed) { return code(fixed.failure->test); });
   }
   if (const auto gaps = gaps_of(triage); !gaps.empty())
-    closing += "**Not read in full**\n\n" + bullet_list(gaps, code);
+    closing += "**Incomplete**\n\n" + bullet_list(gaps, code);
 
   std::string text = fmt::format("### CI triage\n\n{}\n\n", headline_of(triage));
   if (!triage.causes.empty()) text += overview_table(triage);

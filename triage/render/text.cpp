@@ -62,7 +62,7 @@ std::string render_text(const Triage& triage) {
   if (!triage.fixed.empty()) text += "\nFixed:\n";
   for (const Occurrence& fixed : triage.fixed) text += fmt::format("   {}\n", fixed.failure->test);
   const std::vector<std::string> gaps = gaps_of(triage);
-  if (!gaps.empty()) text += fmt::format("\nNot read in full:\n   {}\n", join(gaps, "\n   "));
+  if (!gaps.empty()) text += fmt::format("\nIncomplete:\n   {}\n", join(gaps, "\n   "));
   return escape_terminal(text);
 }
 
