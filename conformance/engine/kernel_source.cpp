@@ -11,10 +11,18 @@ std::vector<const KernelSource*>& defined_sources() {
   return sources;
 }
 
+std::size_t next_serial() {
+  static std::size_t made = 0;
+  return made++;
+}
+
 }  // namespace
 
 KernelSource::KernelSource(std::string name, std::vector<std::string> flags, std::source_location where)
-    : name_(std::move(name)), flags_(std::move(flags)), defined_in_(where.file_name()) {
+    : name_(std::move(name)),
+      flags_(std::move(flags)),
+      defined_in_(where.file_name()),
+      serial_(next_serial()) {
   defined_sources().push_back(this);
 }
 

@@ -26,6 +26,9 @@ class KernelSource {
   /// The code object or cubin. Throws as compile_kernels does.
   std::span<const std::byte> code(const Arch& arch) const;
 
+  /// Unlike its address, this is never that of an earlier source.
+  std::size_t serial() const { return serial_; }
+
   /// Every one in this program.
   static const std::vector<const KernelSource*>& all();
 
@@ -33,6 +36,7 @@ class KernelSource {
   std::string name_;
   std::vector<std::string> flags_;
   fs::path defined_in_;
+  std::size_t serial_;
   mutable std::map<const Arch*, std::string> code_;
 };
 

@@ -47,11 +47,11 @@ DeviceTensor Stream::upload(const Tensor& tensor, std::string_view label) {
 
 void Stream::launch_bytes(const KernelSource& source, const std::string& kernel, const Dispatch& dispatch) {
   if (dispatch.grid.volume() == 0) return;
-  auto loaded = kernels_.find({&source, kernel});
+  auto loaded = kernels_.find({source.serial(), kernel});
   if (loaded == kernels_.end()) {
     const std::span<const std::byte> code = source.code(arch());
     loaded = kernels_
-                 .insert({{&source, kernel},
+                 .insert({{source.serial(), kernel},
                           device_->load(code, find_kernel_symbol(kernel_symbols(code), kernel))})
                  .first;
   }

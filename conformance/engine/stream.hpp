@@ -78,7 +78,7 @@ class Stream {
 
   std::unique_ptr<Device> device_;
   Mode mode_;
-  std::map<std::pair<const KernelSource*, std::string>, KernelHandle> kernels_;
+  std::map<std::pair<std::size_t, std::string>, KernelHandle> kernels_;  // by their source's serial, and name
   /// By size: memory without a tensor, which a running kernel may still use.
   std::multimap<std::size_t, DeviceAddress> retired_;
   std::size_t bytes_in_use_ = 0;

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "conformance/compare/diagnosis.hpp"
+#include "conformance/compare/shared_tolerance.hpp"
 #include "conformance/launch/execution.hpp"
 #include "device/open_device.hpp"
 
@@ -18,8 +19,9 @@ struct CheckSetting {
   DeviceOptions options;
   std::optional<Tolerance> policy_tolerance;
 
-  const Tolerance& tolerance_of(const std::string& output) const {
-    return policy_tolerance ? *policy_tolerance : launch.outputs.at(output).tolerance;
+  Tolerance tolerance_of(const std::string& output) const {
+    return policy_tolerance ? shared_tolerance_for(*policy_tolerance, tensors.outputs.at(output).dtype())
+                            : launch.outputs.at(output).tolerance;
   }
 };
 

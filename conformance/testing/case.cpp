@@ -32,7 +32,7 @@ PlacedInput place_input(Stream& stream, const std::string& name, const Tensor& v
     padded.set_bits(i / width * shape.back() + margin + i % width, values.bits(i));
   const DeviceTensor storage = stream.upload(padded, name);
   const DeviceTensor rows = storage.narrow(-1, margin, width);
-  return {strided ? rows : rows.view(values.shape()), {name, storage, padded}};
+  return {strided ? rows : rows.view(values.shape()), {name, storage, padded, margin}};
 }
 
 }  // namespace
@@ -81,7 +81,10 @@ Input Case::input(const std::string& name, const Tensor& values, Placement place
 }
 
 Input Case::inout(const std::string& name, const Tensor& values, Placement placement) {
-  return {place_input(stream(), name, host_input(name, values), placement).view, values};
+  PlacedInput placed = place_input(stream(), name, host_input(name, values), placement);
+  placed.storage.may_change = true;
+  if (placed.storage.margin > 0) state_.watched.push_back(std::move(placed.storage));
+  return {placed.view, values};
 }
 
 }  // namespace wavecheck::engine

@@ -22,6 +22,8 @@ struct CaseState {
     std::string name;
     DeviceTensor storage;
     Tensor before;
+    std::size_t margin = 0;   // elements of poison at each end of a row
+    bool may_change = false;  // apart from that poison
   };
 
   Contract contract;
@@ -39,6 +41,7 @@ struct CaseState {
   TensorFile dump;
   std::map<std::string, Recording> recorded;
   int expectations = 0;
+  bool expects_refusal = false;
   /// What keeps the case from a verdict unless it fails anyway.
   std::string obstacle;
 

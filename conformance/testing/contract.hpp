@@ -3,6 +3,7 @@
 #include <optional>
 #include <variant>
 
+#include "conformance/compare/shared_tolerance.hpp"
 #include "conformance/tensor/dtype.hpp"
 #include "model/tolerance.hpp"
 
@@ -18,7 +19,7 @@ using Bound = std::variant<Tolerance, Epsilons>;
 
 inline Tolerance tolerance_for(const Bound& bound, DType dtype) {
   const auto* scaled = std::get_if<Epsilons>(&bound);
-  if (scaled == nullptr) return std::get<Tolerance>(bound);
+  if (scaled == nullptr) return shared_tolerance_for(std::get<Tolerance>(bound), dtype);
   return Tolerance::close(scaled->relative * epsilon(dtype), scaled->absolute * epsilon(dtype));
 }
 

@@ -5,6 +5,7 @@
 
 #include "conformance/compare/diagnosis.hpp"
 #include "conformance/compare/measure.hpp"
+#include "conformance/compare/poison.hpp"
 #include "conformance/engine/project_root.hpp"
 #include "conformance/testing/case_state.hpp"
 #include "conformance/testing/settings.hpp"
@@ -27,6 +28,13 @@ bool uses_fp8(const CaseState& state) {
                              [](const auto& named) { return is_fp8(named.second.dtype()); });
 }
 
+/// Integers and FP8 can equal their poison by right, so there it takes every element.
+bool is_left_as_poison(const Tensor& output) {
+  const Tensor poison = poison_tensor(output.dtype(), output.shape());
+  if (is_float(output.dtype()) && info(output.dtype()).bits > 8) return shares_an_element(output, poison);
+  return output.size() > 1 && text_of(output.bytes()) == text_of(poison.bytes());
+}
+
 void judge_expectation(CaseState& state, const Expectation& expected) {
   ++state.expectations;
   const auto compare_within = [&](const Tolerance& tolerance) {
@@ -36,7 +44,7 @@ void judge_expectation(CaseState& state, const Expectation& expected) {
   Comparison comparison = compare_within(expected.own);
   if (const Rule* rule = expected.open_to_policy ? tolerance_rule(state.report.name) : nullptr) {
     // One rule meets all of a case's comparisons. It must not fail one that the contract lets pass.
-    Comparison ruled = compare_within(rule->tolerance);
+    Comparison ruled = compare_within(shared_tolerance_for(rule->tolerance, expected.output.dtype()));
     if (ruled.passed() || !comparison.passed()) comparison = std::move(ruled);
   }
   Measurement measurement =
@@ -87,6 +95,11 @@ void Case::expect(const std::string& name, const Tensor& output, const Tensor& m
 
 void Case::expect_same(const std::string& name, const Tensor& output, const Tensor& other, Where where) {
   judge_expectation(state_, {name, output, other, Tolerance::exact(), where});
+  if (is_left_as_poison(output)) {
+    state_.fail("unwritten-output", FailureClass::WrongResult,
+                fmt::format("'{}' still holds its poison, so two runs would agree without writing it", name),
+                where);
+  }
 }
 
 void Case::expect_untouched(const std::string& name, const Tensor& now, const Tensor& before, Where where) {
@@ -101,6 +114,7 @@ void Case::expect_true(bool holds, const std::string& claim, Where where) {
 void Case::expect_refusal(FailureClass failure_class, const std::string& words,
                           const std::function<void()>& call, Where where) {
   ++state_.expectations;
+  state_.expects_refusal = true;
   std::string outcome = "the call went through";
   try {
     call();

@@ -21,15 +21,40 @@ std::string running_case_name() {
   return fmt::format("{}.{}", test->test_suite_name(), test->name());
 }
 
+std::size_t count_forbidden_changes(const CaseState::Watched& input) {
+  const Tensor now = input.storage.to_host();
+  if (!input.may_change) return compare(now, input.before, Tolerance::exact()).mismatches;
+  const std::size_t row = now.shape().back();
+  std::size_t changes = 0;
+  for (std::size_t i = 0, count = now.size(); i < count; ++i) {
+    const bool is_padding = i % row < input.margin || i % row >= row - input.margin;
+    if (is_padding && now.bits(i) != input.before.bits(i)) ++changes;
+  }
+  return changes;
+}
+
 void check_watched_inputs(CaseState& state) {
   for (const CaseState::Watched& input : state.watched) {
-    const Comparison comparison = compare(input.storage.to_host(), input.before, Tolerance::exact());
-    if (comparison.passed()) continue;
-    state.fail(
-        "input-changed", FailureClass::WrongResult,
-        fmt::format("a kernel changed {} in or around the input '{}'; if it may, upload it with inout()",
-                    counted(comparison.mismatches, "element"), input.name),
-        state.defined_at);
+    const std::size_t changes = count_forbidden_changes(input);
+    if (changes == 0) continue;
+    const std::string place =
+        input.may_change
+            ? fmt::format("around '{}'", input.name)
+            : fmt::format("in or around the input '{}'; if it may, upload it with inout()", input.name);
+    state.fail("input-changed", FailureClass::WrongResult,
+               fmt::format("a kernel changed {} {}", counted(changes, "element"), place), state.defined_at);
+  }
+}
+
+void check_not_vacuous(CaseState& state) {
+  const bool promises_outputs =
+      state.contract.cuda || tolerance_for(state.contract.model, DType::F32) != Tolerance::exact();
+  if (state.expectations == 0) {
+    state.fail("vacuous", FailureClass::Unknown, "the case expects nothing", state.defined_at);
+  } else if (promises_outputs && state.dump.metadata.empty() && !state.expects_refusal) {
+    state.fail("vacuous", FailureClass::Unknown,
+               "the case holds no output to its contract; call expect(), or make it behaviour_only()",
+               state.defined_at);
   }
 }
 
@@ -91,8 +116,7 @@ void run_body(CaseState& state, const std::function<void(Case&)>& body) {
     Case test(state);
     body(test);
     check_watched_inputs(state);
-    if (state.expectations == 0 && !::testing::Test::IsSkipped())
-      state.fail("vacuous", FailureClass::Unknown, "the case expects nothing", state.defined_at);
+    if (!::testing::Test::IsSkipped()) check_not_vacuous(state);
   });
   state.watched.clear();
   state.sp_group.reset();

@@ -52,6 +52,8 @@ def test_the_example_is_recorded_and_passes_on_both_archs(site, tmp_path):
         if "ulp: 64" in (tmp_path / "launches" / e["launch"] / "launch.yaml").read_text()
     ]
     assert marked == ["test_marked.py::test_wrong"]
+    doubted = [file for file in tmp_path.glob("launches/*/launch.yaml") if "may be wrong" in file.read_text()]
+    assert len(doubted) == 1
     expect(tmp_path / "launches")
 
 

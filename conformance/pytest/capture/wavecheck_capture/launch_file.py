@@ -160,6 +160,14 @@ def flow_yaml(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
+def add_warning(folder: Path, warning: str) -> None:
+    """To a launch that is already written."""
+    launch = folder / "launch.yaml"
+    text, entry = launch.read_text(encoding="utf-8"), block_yaml({"warnings": [warning]}, "")
+    text = text.replace("\nwarnings:\n", f"\n{entry}") if "\nwarnings:\n" in text else text + entry
+    launch.write_text(text, encoding="utf-8")
+
+
 def write_folder(folder: Path, files: Mapping[str, bytes]) -> None:
     """The folder appears whole or not at all. It replaces only a folder that this package wrote."""
     launch = folder / "launch.yaml"

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import pytest
 
-from .report import Report
+from .report import Recorded, Report
 from .settings import Settings, SettingsError, make_override, read_overrides
 
 if TYPE_CHECKING:
@@ -94,8 +94,15 @@ class CapturePlugin:
         if report.failed:
             for entry in self._report.recorded:
                 if entry.test == item.nodeid:
-                    entry.warnings.append(f"{item.nodeid} failed, so this reference may be wrong")
+                    self._doubt(entry, f"{item.nodeid} failed, so this reference may be wrong")
         return report
+
+    def _doubt(self, entry: Recorded, warning: str) -> None:
+        from .launch_file import add_warning  # it needs PyTorch, which the recording has loaded
+
+        if warning not in entry.warnings:
+            entry.warnings.append(warning)
+            add_warning(self._report.folder / entry.launch, warning)
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_testnodedown(self, node: Any) -> None:

@@ -5,7 +5,8 @@ import hashlib
 import re
 import threading
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from types import FunctionType
 from typing import Any
 
 import torch
@@ -18,7 +19,7 @@ from .memory import Buffer, Snapshot, find_buffers, take_snapshot
 from .overrides import override_parts
 from .platform_branches import branches_before
 from .reference import Observation
-from .report import NotCaptured, Recorded, Report, shortened
+from .report import NotCaptured, NothingWritten, Recorded, Report, shortened
 from .settings import Override, Settings
 from .targets import Alternatives, build_targets, plan_archs
 
@@ -30,7 +31,8 @@ class Recorder:
         self.settings = settings
         self.report = report
         self._lock = threading.RLock()
-        self._alike: Counter[str] = Counter()
+        self._alike: Counter[tuple[str, Hashable]] = Counter()
+        self._named: Counter[str] = Counter()
         self._bytes_written = 0
         self.start_test("")
 
@@ -72,7 +74,7 @@ class Recorder:
         if not self.settings.selects(call.name) or 0 in call.grid_sizes():
             return None
         likeness = fingerprint(call, self._overrides)
-        if self._alike[likeness] >= self.settings.repeats:
+        if self._alike[likeness, code_of(call)] >= self.settings.repeats:
             self.report.repeats += 1
             return None
         if torch.cuda.is_initialized() and torch.cuda.is_current_stream_capturing():
@@ -97,10 +99,14 @@ class Recorder:
         others: Alternatives,
     ) -> None:
         seen = Observation(before, take_snapshot(buffers))
-        self._alike[likeness] += 1
+        self._alike[likeness, code_of(call)] += 1
         self._of_kernel[id(call.kernel)] += 1
         plans = plan_archs(call, self.settings, self._overrides, others)
-        targets = build_targets(call, plans, buffers, seen)
+        try:
+            targets = build_targets(call, plans, buffers, seen)
+        except NothingWritten:
+            self._alike[likeness, code_of(call)] -= 1
+            raise
         common = launch_warnings(call, buffers, compiled)
         for arch, target in targets.items():
             variant = plans[arch].variant
@@ -112,7 +118,8 @@ class Recorder:
         files = launch_files(call.name, self._test or call.kernel.fn.__code__.co_filename, targets, metadata)
         size = sum(map(len, files.values()))
         self._require_room(size)
-        number = self._alike[likeness]
+        self._named[likeness] += 1
+        number = self._named[likeness]
         name = f"{call.name[:100]}-{likeness[:8]}" + (f"-{number}" if number > 1 else "")
         write_folder(self.report.folder / name, files)
         self._bytes_written += size
@@ -152,6 +159,16 @@ def fingerprint(call: Call, overrides: Sequence[Override]) -> str:
         call.grid_sizes(),
     )
     return hashlib.sha256(repr((facts, changes)).encode()).hexdigest()
+
+
+def code_of(call: Call) -> Hashable:
+    """Tells apart functions of one name, as a factory makes them. An edit changes it, so it names nothing."""
+    functions = [getattr(value, "fn", None) for value in (call.kernel, *dict(call.leaves()).values())]
+    return tuple(
+        (function.__code__, *(describe_value(cell.cell_contents) for cell in function.__closure__ or ()))
+        for function in functions
+        if isinstance(function, FunctionType)
+    )
 
 
 def describe_value(value: Any) -> str:

@@ -12,6 +12,9 @@ from .overrides import TORCH_DTYPES
 from .report import NotCaptured
 from .settings import dtype_name
 
+#: For the unwritten part of an output: in every float type it is finite, and too large to pass for zero.
+FILLER_BYTE = 0x42
+
 
 @dataclasses.dataclass
 class Observation:
@@ -21,6 +24,11 @@ class Observation:
     after: Snapshot
     #: For buffers that the kernel never reads: whether it wrote each byte.
     written: dict[str, torch.Tensor] = dataclasses.field(default_factory=dict)
+
+    def shows_write(self, buffer: str) -> bool:
+        if buffer in self.written:
+            return bool(self.written[buffer].any())
+        return not self.before[buffer].equal(self.after[buffer])
 
 
 @dataclasses.dataclass
@@ -123,7 +131,7 @@ def build_tensors(
             written = seen.written[name].view(-1, dtype.itemsize)
             # What the kernel neither reads nor writes is often the leavings of torch.empty, with NaNs.
             if written.any(1).equal(written.all(1)):
-                data = torch.where(seen.written[name], data, 0x3C if dtype != torch.bool else 1)
+                data = torch.where(seen.written[name], data, FILLER_BYTE if dtype != torch.bool else 1)
             else:
                 written, tensors.inputs[name] = None, typed(seen.before[name], dtype).reshape(shape)
         result = converted(name, typed(data, dtype), amd_dtype, tensors.warnings)

@@ -15,6 +15,10 @@ class NotCaptured(Exception):
     """Why a launch cannot be recorded. It never reaches the code under test."""
 
 
+class NothingWritten(NotCaptured):
+    """Other contents of the same tensors may give a launch that can be recorded."""
+
+
 @dataclasses.dataclass
 class Recorded:
     launch: str

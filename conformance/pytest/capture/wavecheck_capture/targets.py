@@ -10,7 +10,7 @@ from .launch_file import Target
 from .memory import Buffer
 from .overrides import Variant, apply_overrides
 from .reference import Observation, build_tensors, find_written, run_from
-from .report import NotCaptured
+from .report import NotCaptured, NothingWritten
 from .settings import LDS_BYTES, Override, Settings
 
 #: The same launch under each other configuration of its autotuner, with the configuration in words.
@@ -76,6 +76,19 @@ def classify_views(call: Call, plans: Iterable[Plan]) -> tuple[set[str], set[str
     return (read, written) if analysed else (set(call.views()), set())
 
 
+def outputs_only_here(call: Call, buffers: list[Buffer], seen: Observation, used: set[str]) -> set[str]:
+    """Views that AMD's code ignores and the launch wrote, over the same result of an autotuner's trial.
+    Only floats are tried: the launch may read the others, as indices that must stay in range."""
+    ignored = [
+        buffer
+        for buffer in buffers
+        if not used & buffer.views.keys() and all(view.is_floating_point() for view in buffer.views.values())
+    ]
+    trial = Observation(seen.before, seen.after)
+    find_written(call, buffers, trial, {buffer.name for buffer in ignored})
+    return {view for buffer in ignored if trial.shows_write(buffer.name) for view in buffer.views}
+
+
 def build_targets(
     call: Call, plans: dict[str, Plan], buffers: list[Buffer], seen: Observation
 ) -> dict[str, Target]:
@@ -93,7 +106,10 @@ def build_targets(
         changed = any(not o.before[buffer.name].equal(o.after[buffer.name]) for _, o in observations.values())
         if changed and not outputs & buffer.views.keys():
             outputs |= buffer.views.keys()
-    if not outputs and all(isinstance(plan.code, CompileFailure) for plan in plans.values()):
+    if repeatable:
+        outputs |= outputs_only_here(call, buffers, seen, read | outputs)
+    compiled = any(isinstance(plan.code, Code) for plan in plans.values())
+    if not outputs and not compiled:
         outputs = set(call.views())  # the launch file is there to report the error
     if not any(buffer.size and outputs & buffer.views.keys() for buffer in buffers):
         raise NotCaptured("it writes to none of its tensors, so there is nothing to compare")
@@ -101,6 +117,15 @@ def build_targets(
     for launched, observation in observations.values():
         if repeatable and any(plan.variant.reference is launched for plan in plans.values()):
             find_written(launched, buffers, observation, write_only)
+    written = [b.name for b in buffers if b.size and outputs & b.views.keys()]
+    idle = [name for name in written if not any(o.shows_write(name) for _, o in observations.values())]
+    if compiled and idle == written:
+        raise NothingWritten("it left its outputs as they were, so a kernel that does nothing would pass")
+    doubts = [
+        f"the launch left '{name}' as it was, perhaps from a run before; a missing write to it would pass"
+        for name in idle
+        if name not in write_only
+    ]
 
     targets = {}
     for arch, plan in plans.items():
@@ -108,7 +133,7 @@ def build_targets(
         tensors = build_tensors(
             call, buffers, observations[id(variant.reference)][1], outputs, variant.dtypes
         )
-        warnings = plan.warnings + tensors.warnings
+        warnings = plan.warnings + doubts + tensors.warnings
         grid = dataclasses.replace(variant.amd, arguments=tensors_of(call, variant.amd)).grid_sizes()
         targets[arch] = Target(plan.code, grid, plan.arguments(), tensors, variant.tolerance, warnings)
     return targets
