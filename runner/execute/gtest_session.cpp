@@ -10,6 +10,7 @@
 #include "runner/execute/clock.hpp"
 #include "runner/execute/fork_watch.hpp"
 #include "runner/execute/gtest_text.hpp"
+#include "runner/execute/judge.hpp"
 #include "runner/execute/marked_stream.hpp"
 #include "runner/execute/session.hpp"
 #include "support/bounded_text.hpp"
@@ -31,6 +32,13 @@ bool asks_to_fail_fast(const Entry& entry) {
 /// AddressSanitizer ends a program with status 1, as GoogleTest does for a failed case.
 bool has_sanitizer_report(std::string_view output) {
   return contains(output, "SUMMARY: ") && contains(output, "Sanitizer: ");
+}
+
+std::vector<RaisedFailure> failed_assertions_in(const std::string& output) {
+  if (!has_gtest_failure(output)) return {};
+  Result failed{.status = Status::Fail, .output = output};
+  explain_gtest_result(failed);
+  return {{failed.message + "\n", true}};
 }
 
 class GtestSession : public Session {
@@ -69,8 +77,9 @@ class GtestSession : public Session {
     stream_.flush();
     if (current_ && !current_->ended) {
       const Case cut = *std::exchange(current_, std::nullopt);
-      settle(*cut.test, result_of_cut_short(cut.test->id, end, cut.result.output + output_.take()),
-             cut.running.seconds());
+      Result result = result_of_cut_short(cut.test->id, end, cut.result.output + output_.take());
+      note_failures_before_end(result, failed_assertions_in(result.output));
+      settle(*cut.test, std::move(result), cut.running.seconds());
       if (!stray_failures_.empty()) blame_program({.exit_code = 1}, "");
       return rest_as_one_batch();
     }

@@ -143,7 +143,11 @@ Target results_target() {
       {"model/*.cpp", "runner/execute/gtest_*.cpp", "conformance/recipe/evidence.cpp", "support/gpus.cpp"},
       {{"results", fuzz_results},
        {"gtest-output", fuzz_gtest_output},
-       {"gtest-listing", [](const std::string& bytes) { parse_gtest_listing(bytes); }},
+       {"gtest-listing",
+        [](const std::string& bytes) {
+          parse_gtest_listing(bytes);
+          parse_gtest_json_listing(bytes);
+        }},
        {"gtest-report", [](const std::string& bytes) { parse_gtest_report(bytes); }},
        {"case-reports", fuzz_case_reports},
        {"benchmark-results", fuzz_benchmark_results, {"examples/recipes/*.json*"}},

@@ -3,7 +3,9 @@
 
 #include "device/compiler/compile_cache.hpp"
 #include "device/compiler/compiler.hpp"
+#include "device/compiler/header_search.hpp"
 #include "device/compiler/host_code.hpp"
+#include "device/compiler/response_files.hpp"
 #include "device/compiler/signature.hpp"
 #include "registry/lint/rules.hpp"
 #include "tests/fuzz/target.hpp"
@@ -40,6 +42,14 @@ void fuzz_python(const std::string& bytes) {
 void fuzz_kernel_source(const std::string& bytes) {
   require(std::ranges::count(without_host_code(bytes, {"util*"}), '\n') == std::ranges::count(bytes, '\n'),
           "every line keeps its number");
+  places_searched({.files_read = {scratch_file("kernel.cu", bytes)}, .include_folders = {scratch_folder()}});
+}
+
+/// Without slashes, it can name no file outside the scratch folder.
+void fuzz_response_file(std::string bytes) {
+  std::ranges::replace(bytes, '/', '_');
+  scratch_file("flags.rsp", bytes);
+  expand_response_files({"@flags.rsp"}, scratch_folder());
 }
 
 void fuzz_compiler_output(const std::string& bytes) {
@@ -55,9 +65,11 @@ void fuzz_compiler_output(const std::string& bytes) {
 Target source_target() {
   return {"source",
           {"registry/python/*.cpp", "registry/facts/*.cpp", "device/compiler/host_code.cpp",
-           "device/compiler/signature.cpp", "device/compiler/compile_error.cpp"},
+           "device/compiler/signature.cpp", "device/compiler/header_search.cpp",
+           "device/compiler/compile_error.cpp"},
           {{"python", fuzz_python, {"examples/capture/*.py", "conformance/pytest/runner/*/_*.py"}},
            {"kernel-source", fuzz_kernel_source, {"examples/launches/cuda/rms_norm/*.cuh"}},
+           {"response-file", fuzz_response_file},
            {"debug-ir", [](const std::string& bytes) { read_signatures(bytes); }},
            {"compiler-output", fuzz_compiler_output}}};
 }

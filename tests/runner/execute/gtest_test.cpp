@@ -95,6 +95,12 @@ TEST_F(GtestRun, AnExpectedFailureDoesNotHideAProgramThatSilentlyReturnsOne) {
   EXPECT_EQ(result("cases::Basic.Fails").status, Status::Xfail);
 }
 
+TEST_F(GtestRun, ARuleForACrashDoesNotHideAFailureBeforeIt) {
+  rules({"{tests: cases, action: xfail, class: process-crash, reason: known}"});
+  EXPECT_EQ(run_tests({"*::Rough.Crashes"}).status, 0);
+  EXPECT_EQ(run_tests({"*::Twice.*"}).status, 1);
+}
+
 TEST_F(GtestRun, AFailedTearDownOutlivesAStopForAnExcusedGpuFault) {
   add_gpus(1);
   rules({"{tests: '*::Gpu.Faults', action: xfail, class: gpu-fault, reason: known}"});
