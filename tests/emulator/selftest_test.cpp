@@ -12,7 +12,7 @@ TEST(Selftest, SimdGivesThePlainVersionsBitsOnEveryProbe) {
         Workspace().wavecheck({"selftest", "--device", "emulator", "--arch", arch, "--json"});
     ASSERT_EQ(outcome.status, 0) << outcome;
     EXPECT_GT(outcome.json()["probes"], 350);
-    EXPECT_THAT(outcome.json()["device"].get<std::string>(), HasSubstr("no hardware"));
+    EXPECT_THAT(outcome.json()["against"].get<std::string>(), HasSubstr("no hardware"));
   }
 }
 
