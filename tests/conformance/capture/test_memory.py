@@ -126,7 +126,7 @@ def count_beyond_view(counts, out):
 def test_an_update_beyond_a_cropped_buffer_happens_once(tmp_path):
     counts = torch.zeros(1 << 14, dtype=torch.int32)
     with capture(tmp_path, archs="gfx942", launch_limit="4K") as report:
-        count_beyond_view[(1,)](counts[:1], torch.empty(1, dtype=torch.int32))
+        count_beyond_view[(1,)](counts[:1], torch.full((1,), -1, dtype=torch.int32))
     assert report.recorded and counts.sum() == 1
 
 

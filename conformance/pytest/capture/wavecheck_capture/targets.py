@@ -124,7 +124,7 @@ def build_targets(
     doubts = [
         f"the launch left '{name}' as it was, perhaps from a run before; a missing write to it would pass"
         for name in idle
-        if name not in write_only
+        if name not in seen.written
     ]
 
     targets = {}
