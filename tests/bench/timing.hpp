@@ -10,7 +10,7 @@
 namespace wavecheck {
 
 template <typename Work>
-double seconds_of(Work work) {
+double seconds_of(const Work& work) {
   const auto start = std::chrono::steady_clock::now();
   work();
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
