@@ -105,6 +105,7 @@ TEST_F(Limits, OnTheSizeOfALaunch) {
 }
 
 TEST_F(Limits, OnCompressedBundles) {
+  SKIP_UNLESS(emulator_built(), "needs the emulator");
   const auto bundle_of_size = [](std::string_view size) {
     return std::string("CCOB\1\0\1\0", 8).append(size) + repeated("x", 100);
   };
