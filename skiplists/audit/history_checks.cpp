@@ -53,8 +53,7 @@ std::string_view vacuity_of(const Measurement& measurement) {
 }
 
 bool accepts_no_less(const Tolerance& tolerance, const Tolerance& other) {
-  return tolerance.kind == other.kind && tolerance.rtol >= other.rtol && tolerance.atol >= other.atol &&
-         tolerance.ulp >= other.ulp;
+  return tolerance.kind == other.kind && !is_wider_tolerance(tolerance, other);
 }
 
 class HistoryAudit {
